@@ -7,7 +7,9 @@ from .data.arrays import Bools as Bools
 from .data.arrays import Floats as Floats
 from .data.arrays import Ints as Ints
 from .data.arrays import Sparse as Sparse
+from .data.arrays import centroid_cosines as centroid_cosines
 from .data.arrays import membership as membership
+from .data.arrays import percentiles as percentiles
 from .data.arrays import rank_within as rank_within
 from .data.arrays import sum_by as sum_by
 from .data.arrays import unit_rows as unit_rows

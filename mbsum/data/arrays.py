@@ -45,11 +45,32 @@ def rank_within(groups: Ints, values: Floats | Ints) -> Ints:
     return ranks
 
 
+def percentiles(values: Floats | Ints, among: Floats | Ints | None = None) -> Floats:
+    """The share of ``among``, or else of the values, that is below each value. Ties count half."""
+    ladder = np.sort(values if among is None else among)
+    # Searching for the values in order is several times faster.
+    distinct, which = np.unique(values, return_inverse=True)
+    below, up_to = np.searchsorted(ladder, distinct), np.searchsorted(ladder, distinct, "right")
+    return ((below + up_to) / (2 * len(ladder)))[which]
+
+
 def unit_rows(matrix: Sparse) -> Sparse:
     """Scale rows to length 1, so that their dot products are cosines. Empty rows stay empty."""
     lengths = np.sqrt(matrix.power(2).sum(axis=1))
     data = matrix.data / np.repeat(np.maximum(lengths, 1e-12), np.diff(matrix.indptr))
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def centroid_cosines(vectors: Sparse, groups: Ints, weights: Floats | None = None) -> Floats:
+    """Each unit row's cosine with the weighted mean of its group. Groups count from 0."""
+    members = membership(groups, groups.max() + 1)
+    if weights is not None:
+        members.data[:] = weights[members.indices]
+    centroids = unit_rows(members @ vectors)
+    cosines = np.zeros(len(groups))
+    for group, rows in enumerate(np.split(members.indices, members.indptr[1:-1])):
+        cosines[rows] = vectors[rows] @ centroids[[group]].toarray()[0]
+    return cosines
 
 
 def follow(pointers: Ints) -> Ints:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mbsum.config import Choice
-from mbsum.data.arrays import Floats
+from mbsum.data.arrays import percentiles
 from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import Episodes
 from mbsum.data.model import Model
@@ -63,7 +63,8 @@ class Blend:
             for label, part in parts.items():
                 progress(f"Ranking posts by {label}")
                 scores[label] = part.rank(corpus, episodes, deepcopy(rng))
-        standings = [_percentiles(part.values, corpus) for part in scores.values()]
+        # Among texts, since among posts one much-reposted text would push its neighbours apart.
+        standings = [percentiles(s.values, s.values[corpus.leads]) for s in scores.values()]
         weights = np.array([self.weights[label] for label in scores])
         grouped = [label for label in scores if scores[label].groups is not None]
         grouping = max(grouped, key=self.weights.__getitem__, default=None)
@@ -130,16 +131,6 @@ def _weight(label: str, given: Any) -> float:
     if not 0 <= weight < math.inf:
         raise OptionError(f"The weight of {label!r} in the blend must be a number, 0 or more.")
     return weight
-
-
-def _percentiles(values: Floats, corpus: Corpus) -> Floats:
-    """The share of texts that score lower, ties counting half.
-
-    Texts, because among posts one much-reposted text would push its neighbours far apart.
-    """
-    ladder = np.sort(values[corpus.leads])
-    below, up_to = np.searchsorted(ladder, values), np.searchsorted(ladder, values, "right")
-    return (below + up_to) / (2 * len(ladder))
 
 
 def _learners(parts: Mapping[str, Built]) -> dict[str, Built]:

@@ -113,7 +113,7 @@ def test_topic_knows_everyday_words_from_the_topics_own():
 
 def test_hybrid_averages_percentile_ranks(corpus):
     topical = scores(corpus, "topic").values[corpus.leads].round(12)
-    expected = (rankdata(topical) + rankdata(corpus.copies)) / (2 * len(topical))
+    expected = (rankdata(topical) + rankdata(corpus.copies) - 1) / (2 * len(topical))
     np.testing.assert_allclose(scores(corpus, "hybrid").values[corpus.leads], expected)
 
 

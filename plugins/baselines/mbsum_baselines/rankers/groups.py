@@ -3,12 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mbsum import Corpus, Episodes, Ints, Sparse
-
-
-def episode_of_texts(corpus: Corpus, episodes: Episodes) -> Ints:
-    """A group per text, counted from 0. The background is a group like any other."""
-    return np.unique(episodes.labels[corpus.leads], return_inverse=True)[1]
+from mbsum import Ints, Sparse
 
 
 def split_terms(matrix: Sparse, groups: Ints) -> tuple[Sparse, Ints, Ints]:

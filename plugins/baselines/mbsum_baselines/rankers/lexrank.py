@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from mbsum import Corpus, Episodes, Scores, Sparse, option
-from mbsum_baselines.rankers.groups import episode_of_texts, split_terms
+from mbsum import BACKGROUND, Corpus, Episodes, Scores, Sparse, option
+from mbsum_baselines.rankers.groups import split_terms
 from mbsum_baselines.rankers.walks import Graph, pagerank
 
 _PAIRS_PER_BLOCK = 2_000_000
@@ -26,7 +26,7 @@ class LexRanker:
     )
 
     def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
-        vectors, _, _ = split_terms(corpus.tfidf, episode_of_texts(corpus, episodes))
+        vectors, _, _ = split_terms(corpus.tfidf, episodes.labels[corpus.leads] - BACKGROUND)
         pairs = (np.bincount(vectors.indices) ** 2).sum()
         notes: tuple[str, ...] = ()
         graph: Graph

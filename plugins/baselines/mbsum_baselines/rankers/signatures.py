@@ -1,4 +1,4 @@
-"""The ranker ``topic``: Lin and Hovy's topic signatures, as Harabagiu & Hickl use them."""
+"""The rankers ``topic`` and ``hybrid``: Lin and Hovy's signatures, as in Harabagiu & Hickl."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ import polars as pl
 from numpy.random import Generator
 from scipy.special import xlogy
 
-from mbsum import Corpus, Episodes, Floats, Scores, option
+from mbsum import Corpus, Episodes, Floats, Scores, option, percentiles
 
 GENERAL_WORDS = Path(__file__).with_name("general_words.tsv")
 """How often each word occurs in posts on no one topic. The empty word stands for all rare ones."""
@@ -33,6 +33,16 @@ class SignatureRanker:
             return Scores(np.zeros(len(corpus)), notes=(note,))
         weights = ratio * is_signature / ratio[is_signature].max()
         return Scores((corpus.presence @ weights)[corpus.text_of])
+
+
+@dataclass(frozen=True)
+class HybridRanker(SignatureRanker):
+    """The mean of a text's percentiles by topic signature and by repetitions."""
+
+    def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
+        # Rounded, so that scores that differ only by the order of a sum are ties.
+        topical = super().rank(corpus, episodes, rng).values[corpus.leads].round(12)
+        return Scores(((percentiles(topical) + percentiles(corpus.copies)) / 2)[corpus.text_of])
 
 
 def log_likelihood_ratio(

@@ -1,11 +1,11 @@
-"""The rankers that read no words: ``random``, ``user`` and ``popularity``."""
+"""The rankers of a few lines: ``random``, ``user``, ``popularity`` and ``centroid``."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
-from mbsum import Corpus, Episodes, Floats, Scores
+from mbsum import BACKGROUND, Corpus, Episodes, Floats, Scores, centroid_cosines
 
 _TIE_BREAK = 1e-5  # Too small to show in a printed score.
 
@@ -40,6 +40,15 @@ class PopularityRanker:
         return Scores(
             _with_ties_broken(corpus, reposts, rng), notes=notes if np.isnan(reported).all() else ()
         )
+
+
+@dataclass(frozen=True)
+class CentroidRanker:
+    """The cosine between a text and the mean TF-IDF vector of its episode's distinct texts."""
+
+    def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
+        groups = episodes.labels[corpus.leads] - BACKGROUND
+        return Scores(centroid_cosines(corpus.tfidf, groups)[corpus.text_of])
 
 
 def _with_ties_broken(corpus: Corpus, counts: Floats, rng: Generator) -> Floats:

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mbsum
+
+NUMBERS = st.lists(st.integers(0, 5), min_size=1).map(np.array)
+
+
+@given(NUMBERS, st.none() | NUMBERS)
+def test_a_percentile_is_the_share_below_with_half_the_ties(values, among):
+    others = values if among is None else among
+    naive = [np.mean((others < value) + (others == value) / 2) for value in values]
+    assert mbsum.percentiles(values, among) == pytest.approx(naive)
+
+
+def test_centroid_cosines_weigh_rows_and_allow_empty_or_weightless_groups(sample):
+    vectors, rng = sample.corpus.tfidf[:60], np.random.default_rng(0)
+    groups = rng.choice([0, 2, 3], 60)
+    weights = rng.integers(3, size=60) * (groups != 3) * 1.0
+    sums = (groups[:, None] == groups) * weights @ vectors.toarray()
+    naive = (vectors.toarray() * sums).sum(axis=1) / np.maximum(np.linalg.norm(sums, axis=1), 1e-9)
+    assert mbsum.centroid_cosines(vectors, groups, weights) == pytest.approx(naive, abs=1e-6)
