@@ -1,10 +1,7 @@
-"""Accuracy and speed of event-em's annotators: python benchmarks/tagging.py DATA [PIPELINE]"""
+"""The accuracy of event-em's annotators: python benchmarks/tagging.py DATA [PIPELINE]"""
 
 import argparse
-import time
 from pathlib import Path
-
-import polars as pl
 
 import mbsum
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
@@ -30,29 +27,13 @@ def print_accuracy(folder: Path, annotators: dict[str, Annotator]) -> None:
             print(f"| {name} | {case} | {' | '.join(f'{score.f1:.3f}' for score in scores)} |")
 
 
-def print_speed(texts: pl.Series, builtin: BuiltinAnnotator, peer: SpacyAnnotator) -> None:
-    """In CPU time over all threads, with the models loaded. The peer only runs its pipeline."""
-    start = time.process_time()
-    builtin.tag(texts)
-    middle = time.process_time()
-    for _ in peer.pipeline.pipe(texts):
-        pass
-    ours, theirs = len(texts) / (middle - start), len(texts) / (time.process_time() - middle)
-    print(
-        f"{len(texts):,} distinct texts: built-in {ours:,.0f} a second, "
-        f"spaCy {theirs:,.0f} a second, ratio {ours / theirs:.1f}\n"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds annotation/ and crisis/")
+    parser.add_argument("data", type=Path, help="holds annotation/")
     parser.add_argument("pipeline", nargs="?", default="en_core_web_sm", help="a name or folder")
     arguments = parser.parse_args()
     try:
         builtin, peer = BuiltinAnnotator.load(), SpacyAnnotator.load(arguments.pipeline)
-        corpora = [topic.corpus for topic in mbsum.read_topics(arguments.data / "crisis")]
-        print_speed(pl.concat(c.posts["text"].gather(c.leads) for c in corpora), builtin, peer)
         print_accuracy(arguments.data / "annotation", {"built-in": builtin, "spaCy": peer})
     except mbsum.MbsumError as error:
         parser.exit(2, f"{error}\n")
