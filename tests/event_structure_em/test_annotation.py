@@ -140,6 +140,14 @@ def test_precedence(texts, expected):
     assert precedences(words, events).select("source", "target", "cue").rows() == expected
 
 
+def test_a_very_long_text_in_another_language_keeps_its_most_used_words():
+    mentions = annotate(
+        " ".join([*(f"река{number}" for number in range(900)), "мост мост"])
+    ).mentions
+    assert len(mentions) == 200
+    assert "мост" in mentions["label"]
+
+
 def test_identity_needs_a_shared_stem_and_entity():
     relations = annotate(
         "Workers protested in London",

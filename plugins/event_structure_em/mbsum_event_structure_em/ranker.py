@@ -30,8 +30,11 @@ from mbsum_event_structure_em.structures.observations import Observations, autho
 from mbsum_event_structure_em.structures.relevance import foreground_mass, merit, spread_scores
 from mbsum_event_structure_em.structures.search import choose_count, fit_best
 from mbsum_event_structure_em.structures.threads import connection
+from mbsum_event_structure_em.structures.timeliness import prompt_posters, timeliness
 
 _BURST_ODDS = 4
+_ONE_ACCOUNTS_SHARE = 0.01
+_SOLICITING = 0.2
 _LEGIBLE = 0.25  # Worth spans many powers of ten, and most of it would be printed as 0.
 _FOREIGN_WORTH_A_NOTE = 0.05
 
@@ -60,7 +63,9 @@ class EventEmRanker:
 
     def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
         annotator = self._load_annotator()
-        texts = _shortlist(corpus, episodes, self.max_texts or annotator.most_texts, rng)
+        posters = prompt_posters(corpus)
+        texts = _shortlist(corpus, episodes, posters, self.max_texts or annotator.most_texts, rng)
+        leads = corpus.leads[texts]
         progress(f"Finding events in {len(texts):,} texts", slow=self.annotator != "builtin")
         annotations = Annotations.of(corpus, texts, annotator)
         observed = Observations.of(annotations, author_pools(corpus, episodes, texts, self.pool))
@@ -74,11 +79,13 @@ class EventEmRanker:
         structures = np.where(mentions.sum(axis=1), posterior.argmax(axis=1), -1)
 
         mass = foreground_mass(mixture, observed.texts, posterior, annotations.discourse)
-        merits = merit(annotations, mentions, corpus.copies[texts])
+        mass = mass * timeliness(mass, corpus.posts.seconds[leads])
+        merits = merit(annotations, mentions, posters[texts])
+        merits *= np.where(corpus.solicits[leads], _SOLICITING, 1)
         merits *= connection(corpus, texts, annotations.discourse)
         scores = spread_scores(mass, merits, structures, mentions)
         # Texts that were not read come last, the most repeated first.
-        values, groups = -1 / corpus.copies, np.full(len(corpus.leads), -1)
+        values, groups = -1 / posters, np.full(len(corpus.leads), -1)
         values[texts], groups[texts] = (scores / (scores.max() or 1)) ** _LEGIBLE, structures
 
         sizes = np.bincount(groups + 1, corpus.copies, count + 1)[1:].astype(np.int64)
@@ -100,15 +107,21 @@ class EventEmRanker:
         return SpacyAnnotator.load(self.annotator)
 
 
-def _shortlist(corpus: Corpus, episodes: Episodes, most: int, rng: Generator) -> Ints:
-    """A sample that favours repeated texts and bursts. Episodes share half of it equally."""
+def _shortlist(
+    corpus: Corpus, episodes: Episodes, posters: Ints, most: int, rng: Generator
+) -> Ints:
+    """A sample that favours repeated texts and bursts. Episodes share half of it equally.
+
+    However many texts one account has, they have the odds of a small share of the sample.
+    """
     if len(corpus.leads) <= most:
         return np.arange(len(corpus.leads))
-    odds = corpus.copies * np.where(episodes.in_burst[corpus.leads], _BURST_ODDS, 1)
+    voices = corpus.voices[corpus.leads]
+    odds = np.minimum(_ONE_ACCOUNTS_SHARE * most / np.bincount(voices)[voices], 1)
+    odds *= posters * np.where(episodes.in_burst[corpus.leads], _BURST_ODDS, 1)
     waits = rng.exponential(1 / odds)
-    is_reserved = rank_within(episodes.labels[corpus.leads], -waits) < most / 2 / (
-        len(episodes) + 1
-    )
+    quota = most / 2 / (len(episodes) + 1)
+    is_reserved = rank_within(episodes.labels[corpus.leads], -waits) < quota
     return np.sort(np.lexsort((waits, ~is_reserved))[:most])
 
 

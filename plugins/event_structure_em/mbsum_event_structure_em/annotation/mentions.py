@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from mbsum import Corpus, Ints, TokenKind
+from mbsum import Corpus, Ints, TokenKind, rank_within
 from mbsum_event_structure_em.annotation.tagging import Tagging
 from mbsum_event_structure_em.annotation.words import stemmed, stop_words
 
@@ -13,6 +13,7 @@ IS_ENTITY = ~pl.col("kind").is_in([EVENT, QUANTITY, WORD])
 _READABLE = r"^(?:\d|#?\w[\w.,:'’-]{1,40})$"
 _TAGGED_OFTEN = 0.3
 _INFLECTION_VOTES = 3
+_MOST_PLAIN = 200  # About as many as are tagged in the longest text.
 
 
 def find_mentions(tagging: Tagging, corpus: Corpus, language: str) -> pl.DataFrame:
@@ -54,14 +55,14 @@ def find_mentions(tagging: Tagging, corpus: Corpus, language: str) -> pl.DataFra
 
 
 def plain_mentions(corpus: Corpus, texts: Ints) -> pl.DataFrame:
-    """The host's terms, which need no grammar. ``text`` counts along ``texts``."""
+    """Each text's most used terms, which need no grammar. ``text`` counts along ``texts``."""
     uses = corpus.words[texts].tocoo()
-    terms, term_of = np.unique(uses.col, return_inverse=True)
+    is_kept = rank_within(uses.row, uses.data) < _MOST_PLAIN
+    terms, term_of = np.unique(uses.col[is_kept], return_inverse=True)
     labels = corpus.terms.names.gather(terms)
     columns = {"key": stemmed(labels).gather(term_of), "label": labels.gather(term_of)}
-    return pl.DataFrame({"text": uses.row.astype(np.int64), **columns}).with_columns(
-        kind=pl.lit(WORD)
-    )
+    text = uses.row[is_kept].astype(np.int64)
+    return pl.DataFrame({"text": text, **columns}).with_columns(kind=pl.lit(WORD))
 
 
 def commonest(mentions: pl.DataFrame, column: str) -> pl.DataFrame:

@@ -44,8 +44,8 @@ def foreground_mass(
     return sparse.csr_array(sparse.hstack(blocks))
 
 
-def merit(annotations: Annotations, mentions: Sparse, copies: Ints) -> Floats:
-    """What multiplies a text's mass: most for a short, repeated report of an event."""
+def merit(annotations: Annotations, mentions: Sparse, posters: Ints) -> Floats:
+    """What multiplies a text's mass: most for a short report of an event that many posted."""
     has_event = annotations.having(annotations.mentions.filter(kind=EVENT))
     discourse = annotations.discourse
     reads_like_one = (mentions @ _reported(mentions, discourse) + 0.5) / (mentions.sum(axis=1) + 1)
@@ -54,7 +54,7 @@ def merit(annotations: Annotations, mentions: Sparse, copies: Ints) -> Floats:
         * reads_like_one**2
         * np.where(has_event, 1, _NO_EVENT)
         * np.where(annotations.is_understood, 1, _NOT_UNDERSTOOD)
-        * np.sqrt(copies)
+        * posters
         / np.maximum(annotations.lengths, _SHORTEST)
     )
     return factors
