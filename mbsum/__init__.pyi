@@ -28,6 +28,7 @@ from .errors import InputError as InputError
 from .errors import MbsumError as MbsumError
 from .errors import OptionError as OptionError
 from .errors import PluginError as PluginError
+from .errors import WorkerError as WorkerError
 from .evaluation.drafting import draft_pyramid as draft_pyramid
 from .evaluation.episodes import episode_f1 as episode_f1
 from .evaluation.episodes import episode_scores as episode_scores
@@ -36,8 +37,7 @@ from .evaluation.rouge import rouge as rouge
 from .evaluation.topics import SAMPLE as SAMPLE
 from .evaluation.topics import Topic as Topic
 from .evaluation.topics import read_topics as read_topics
-from .files import check_outputs as check_outputs
-from .files import write_whole as write_whole
+from .groups.summaries import Summaries as Summaries
 from .pipeline import Pipeline as Pipeline
 from .readers.inspection import Inspection as Inspection
 from .readers.loading import inspect as inspect
@@ -46,6 +46,8 @@ from .readers.source import Source as Source
 from .stages.hookspecs import Stage as Stage
 from .stages.hookspecs import hookimpl as hookimpl
 from .stages.options import option as option
+from .stages.outputs import check_outputs as check_outputs
+from .stages.outputs import write_whole as write_whole
 from .stages.progress import progress as progress
 from .stages.protocols import Composer as Composer
 from .stages.protocols import Detector as Detector

@@ -17,6 +17,7 @@ from mbsum.stages.options import convert
 
 PRESETS = Path(__file__).parent / "presets"
 SLOTS = ("detector", "ranker", "composer")
+MOST_GROUPS = 1000
 _PIPED = "-"
 
 
@@ -62,6 +63,8 @@ class Config:
     exclude: tuple[str, ...] = ()
     lang: tuple[str, ...] = ()
     author: tuple[str, ...] = ()
+    group_by: str | None = None
+    top_groups: int | None = None
     budget: str = "250words"
     seed: int = 0
     pseudonymise: bool = False
@@ -87,6 +90,8 @@ class Config:
                 value = {name: value}
             if value is not None:
                 key = key.replace("-", "_")
+                if key == "group_by" and value == "":
+                    config = replace(config, top_groups=None)
                 config = replace(config, **{key: config._changed(key, value)})
         return config
 
@@ -114,6 +119,12 @@ class Config:
                 return seed
             case "date_order" | "encoding":
                 return convert(value, str, label).lower()
+            case "group_by":
+                return convert(value, str, label).strip() or None
+            case "top_groups":
+                if not 1 <= (count := convert(value, int, label)) <= MOST_GROUPS:
+                    raise OptionError(f"--top-groups must be from 1 to {MOST_GROUPS:,}.")
+                return count
             case "pseudonymise":
                 return convert(value, bool, label)
         known = [setting.name for setting in fields(self)]
@@ -140,6 +151,16 @@ class Config:
         values = _strings([getattr(self, slot).options for slot in SLOTS])
         return [_expanded(value) for value in values if _exists(_expanded(value))]
 
+    def with_option_files(self, moved: Mapping[Path, Path]) -> Self:
+        """With some of `option_files` in other places."""
+
+        def move(key: str, value: str) -> str:
+            # A bare word is more likely a choice that some file happens to share.
+            is_path = key == "model" or Path(value).suffix or Path(value).name != value
+            return str(moved[_expanded(value)]) if is_path and _expanded(value) in moved else value
+
+        return self.updated(map_strings({slot: self.to_dict()[slot] for slot in SLOTS}, move))
+
     def with_absolute_paths(self) -> Self:
         """A path that leads nowhere from this folder stays as it is."""
 
@@ -153,7 +174,14 @@ class Config:
         stages = {slot: getattr(self, slot) for slot in SLOTS}
         tables = {slot: {"name": stage.name, **stage.options} for slot, stage in stages.items()}
         lists = {key: list(value) for key, value in vars(self).items() if isinstance(value, tuple)}
-        return {**asdict(self), **lists, **tables}
+        settings = {**asdict(self), **lists, **tables}
+        if not self.group_by:
+            del settings["group_by"], settings["top_groups"]
+        return settings
+
+    def reading(self) -> dict[str, Any]:
+        """The settings of `Reading` that have a value."""
+        return {key: value for key in Reading.__annotations__ if (value := getattr(self, key))}
 
 
 def presets() -> list[str]:
@@ -208,18 +236,23 @@ def _repeated(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     return _with_paths(settings, found) | ({} if settings.get("input") else {"input": _PIPED})
 
 
+def map_strings(value: Any, change: Callable[[str, str], str], key: str = "") -> Any:
+    """Settings with each string changed, given the key that it stands under."""
+    if isinstance(value, Mapping):
+        return {inner: map_strings(part, change, inner) for inner, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_strings(part, change, key) for part in value]
+    return change(key, value) if isinstance(value, str) else value
+
+
 def _with_paths(settings: dict[str, Any], moved: Callable[[Path], Path]) -> dict[str, Any]:
-    def visit(key: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {inner: visit(inner, part) for inner, part in value.items()}
-        if isinstance(value, list):
-            return [visit(key, part) for part in value]
-        if key not in ("input", "model") or not isinstance(value, str) or value in ("", _PIPED):
+    def move(key: str, value: str) -> str:
+        if key not in ("input", "model") or value in ("", _PIPED):
             return value
         path = moved(_expanded(value))
         return value if path == _expanded(value) and key == "model" else str(path)
 
-    return {key: visit(key, value) for key, value in settings.items()}
+    return dict(map_strings(settings, move))
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -20,6 +20,10 @@ class PluginError(MbsumError):
     """A plugin failed, or broke the contract of its stage."""
 
 
+class WorkerError(MbsumError):
+    """A worker process or a cluster was lost, or cannot do the work."""
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> OptionError:
     """The error for a name that does not exist, with the nearest one and all the choices."""
     choices = sorted(valid)

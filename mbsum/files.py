@@ -6,11 +6,12 @@ import shutil
 import stat
 import sys
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from mbsum.errors import OptionError
+from mbsum.interrupts import temporary
 
 STANDARD = Path("-")
 """Standard input among inputs, and standard output among outputs."""
@@ -39,7 +40,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
 def write_whole(contents: Mapping[Path, str]) -> None:
     """Write every file beside its place, and move them there only once all are complete."""
     drafts: dict[Path, Path] = {}
-    try:
+    with ExitStack() as cleanup:
         # Standard output comes last, because it cannot be taken back.
         for path in sorted(contents, key=is_stdout):
             with _writing(path):
@@ -50,16 +51,13 @@ def write_whole(contents: Mapping[Path, str]) -> None:
                         stream.write(contents[path])
                 else:
                     draft = path.resolve().with_name(f".mbsum-{os.getpid()}-{len(drafts)}.part")
-                    drafts[path] = draft
+                    drafts[path] = cleanup.enter_context(temporary(draft))
                     draft.write_text(contents[path], encoding="utf-8", newline="")
                     if path.exists():
                         shutil.copymode(path, draft)
         for path, draft in drafts.items():
             with _writing(path):
                 draft.replace(path.resolve())
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
 
 
 def _place(output: Path) -> Hashable:

@@ -15,6 +15,7 @@ from mbsum.data.scores import Scores
 from mbsum.data.summary import Summary, entries_for
 from mbsum.errors import OptionError
 from mbsum.evaluation.topics import Topic
+from mbsum.stages import outputs
 from mbsum.stages.built import Built, is_per_post
 from mbsum.stages.progress import progress
 from mbsum.stages.protocols import Example, Trainable
@@ -37,6 +38,17 @@ class Pipeline:
         )
 
     def run(self, corpus: Corpus) -> Summary:
+        """Summarise these posts as one stream: reading, filtering and grouping come before."""
+        if not self.config.pseudonymise:
+            return self._summarise(corpus)
+        with outputs.withholding() as withheld:
+            summary = self._summarise(corpus).pseudonymised()
+        if withheld:
+            # No file of an unknown layout can be masked, but one made from masked posts is safe.
+            self._summarise(summary.corpus)
+        return summary
+
+    def _summarise(self, corpus: Corpus) -> Summary:
         episodes = self.detect(corpus)
         return self.compose(corpus, episodes, self.rank(corpus, episodes))
 

@@ -15,6 +15,7 @@ from mbsum.cli.pyramid import pyramid
 from mbsum.cli.run import run
 from mbsum.cli.train import train
 from mbsum.errors import MbsumError
+from mbsum.interrupts import stopping_outright
 
 app = typer.Typer(
     help="Turn microblog posts into a timeline or a short summary made of real, citable posts.",
@@ -31,7 +32,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with console.reporting():
+        with stopping_outright(), console.reporting():
             status = app(sys.argv[1:] or ["--help"], prog_name="mbsum", standalone_mode=False)
     except MbsumError as error:
         console.say(f"Error: {error}")

@@ -83,6 +83,8 @@ def compare(
     ] = None,
     seed: flags.Seed = None,
     plugin: flags.Plugins = None,
+    jobs: flags.Jobs = None,
+    dask: flags.Dask = None,
     format: Annotated[
         str | None,
         Option(
@@ -138,6 +140,8 @@ def compare(
         retrain=not no_retrain,
         assessed=assessed or (),
         seed=seed,
+        jobs=jobs,
+        dask=dask,
     )
     console.deliver({path: comparison.render(kind) for path, kind in targets})
     if failures := comparison.failures:

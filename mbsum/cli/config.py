@@ -23,6 +23,8 @@ def config(
     config: flags.ConfigFile = None,
     settings: flags.Settings = None,
     seed: flags.Seed = None,
+    group_by: flags.GroupBy = None,
+    top_groups: flags.TopGroups = None,
     plugin: flags.Plugins = None,
     **reading: Any,
 ) -> None:
@@ -35,8 +37,9 @@ def config(
 
     flags.load_plugins(plugin)
     stages = {"detector": detector, "ranker": ranker, "composer": composer}
+    groups = {"group_by": group_by, "top_groups": top_groups}
     given = flags.configure(
-        config, settings, input=inputs, budget=budget, seed=seed, **stages, **reading
+        config, settings, input=inputs, budget=budget, seed=seed, **stages, **groups, **reading
     )
     # Paths in a TOML file are relative to it, and there is no telling where this one will be put.
     resolved = Pipeline(given).config.with_absolute_paths()

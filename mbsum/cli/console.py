@@ -43,6 +43,8 @@ class _Reporter(logging.Handler):
         if self._spinner is None:
             self._spinner = Console(stderr=True).status("")
             self._spinner.start()
+            # Ctrl-C leaves no time to bring back a hidden cursor.
+            self._spinner.console.show_cursor()
         self._spinner.update(Text(message))
 
     def clear(self) -> None:

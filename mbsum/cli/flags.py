@@ -40,6 +40,21 @@ Plugins = Annotated[
     Option("--plugin", metavar="FILE", help="Run this Python file, and use its stages too."),
 ]
 
+GroupBy = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN", help="A summary per value of a column, or author, lang, hashtag, file."
+    ),
+]
+TopGroups = Annotated[int | None, Option(metavar="N", help="Only this many groups, the largest.")]
+Jobs = Annotated[
+    int | None,
+    Option(metavar="N", help="Processes for groups or topics. [default: all cores, if that pays]"),
+]
+Dask = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers instead.")
+]
+
 _One, _Many = str | None, list[str] | None
 _READING = {
     "since": (_One, "DATE", "Keep posts from this month, day or time on."),

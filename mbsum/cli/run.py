@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,6 +12,11 @@ import mbsum
 from mbsum.cli import console, flags
 from mbsum.files import STANDARD, check_outputs
 from mbsum.render import check_format, format_of
+
+if TYPE_CHECKING:
+    from mbsum import Summaries, Summary
+
+_MOST_GROUP_NOTES = 10
 
 
 @flags.with_reading
@@ -27,6 +32,8 @@ def run(
     config: flags.ConfigFile = None,
     settings: flags.Settings = None,
     seed: flags.Seed = None,
+    group_by: flags.GroupBy = None,
+    top_groups: flags.TopGroups = None,
     format: Annotated[
         str | None,
         Option(metavar="text|markdown|json|csv|html", help="[default: by -o's extension, or text]"),
@@ -45,6 +52,8 @@ def run(
         Option("--pseudonymise", "--pseudonymize", help="Hide handles, mentions, links and ids."),
     ] = None,
     plugin: flags.Plugins = None,
+    jobs: flags.Jobs = None,
+    dask: flags.Dask = None,
     **reading: Any,
 ) -> None:
     """Summarise posts, or with no input a bundled fictional sample."""
@@ -59,6 +68,8 @@ def run(
         composer=composer,
         budget=budget,
         seed=seed,
+        group_by=group_by,
+        top_groups=top_groups,
         pseudonymise=pseudonymise or None,
         **reading,
     )
@@ -68,13 +79,23 @@ def run(
     format = format.lower() if format else format_of(output)
     check_format(format)
 
-    summary = mbsum.run(flags.sources(names), config=chosen)
-    if skipped := summary.corpus.posts.skipped:
-        console.say(f"Skipped: {', '.join(f'{n:,} {reason}' for reason, n in skipped.items())}.")
-    for note in summary.notes:
-        console.say(note)
-    results = {assignments: assignments_csv(summary)} if assignments else {}
-    console.deliver({output: summary.render(format), **results})
+    result = mbsum.run(flags.sources(names), config=chosen, jobs=jobs, dask=dask)
+    for notice in _notices(result):
+        console.say(notice)
+    results = {assignments: assignments_csv(result)} if assignments else {}
+    console.deliver({output: result.render(format), **results})
+
+
+def _notices(result: "Summary | Summaries") -> list[str]:
+    if isinstance(result, mbsum.Summary):
+        posts, own = result.corpus.posts, []
+    else:
+        posts = result.posts
+        own = [f"{result.label(name)}: {note}" for name in result for note in result.notes_on(name)]
+    if more := len(own[_MOST_GROUP_NOTES:]):
+        own[_MOST_GROUP_NOTES:] = [f"{more:,} more notes on groups are in Markdown, HTML and JSON."]
+    skipped = ", ".join(f"{count:,} {reason}" for reason, count in posts.skipped.items())
+    return [*([f"Skipped: {skipped}."] if skipped else []), *result.notes, *own]
 
 
 def _is_piped() -> bool:

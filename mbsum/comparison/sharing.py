@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
@@ -60,16 +60,17 @@ def checked(config: Config) -> Config:
 class Detections:
     """Each detector's episodes in each topic, for scoring and for every fold's training."""
 
-    def __init__(self, topics: Iterable[Topic]) -> None:
+    def __init__(self, topics: Sequence[Topic]) -> None:
         self._topics = {topic.corpus: topic for topic in topics}
-        self._memo: Memo[Episodes] = Memo()
+        self.memos: dict[Topic, Memo[Episodes]] = {topic: Memo() for topic in topics}
 
     def of(self, config: Config, corpus: Corpus) -> tuple[Episodes, float]:
-        config = _with_count(config, _true_count(self._topics[corpus]))
+        topic = self._topics[corpus]
+        config = _with_count(config, _true_count(topic))
         # Every stage shares these views, so the first to run should not pay for them.
         _ = corpus.tfidf, corpus.clock, corpus.accounts
-        key = corpus, key_of(config, "detector")
-        return self._memo.get(key, lambda: Pipeline(config).detect(corpus))
+        key = key_of(config, "detector")
+        return self.memos[topic].get(key, lambda: Pipeline(config).detect(corpus))
 
 
 class SharingPipeline(Pipeline):

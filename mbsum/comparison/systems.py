@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from mbsum.config import SLOTS, Choice, Config, presets
+from mbsum.config import SLOTS, Choice, Config, Reading, presets
 from mbsum.data.budget import Budget, count_words
 from mbsum.errors import InputError, MbsumError, OptionError, unknown
 from mbsum.evaluation.passages import Passage, parse_passages
@@ -91,7 +91,7 @@ def pipeline_systems(pipelines: Pipelines, seed: int | None) -> list[System]:
 def has_option(config: Config, key: str) -> bool:
     """Whether a key such as ``detector.episodes`` means anything to this pipeline."""
     slot, option, *_ = *key.replace("-", "_").split("."), ""
-    return any(
+    return slot in Reading.__annotations__ or any(
         option in options_of(installed().find(kind, getattr(config, kind).name).load())
         for kind in KINDS
         if kind == slot and kind in SLOTS

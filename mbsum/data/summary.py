@@ -1,7 +1,8 @@
 """The result of a run."""
 
 import os
-from dataclasses import dataclass, field, replace
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -37,8 +38,36 @@ class Entry:
     score: float
 
 
+class Result(ABC):
+    """What one summary and a summary per group have in common."""
+
+    config: Config
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """The time zone in which to show times to people. The times themselves are in UTC."""
+        return ZoneInfo(self.config.timezone or "UTC")
+
+    @abstractmethod
+    def to_polars(self) -> pl.DataFrame: ...
+
+    def to_pandas(self) -> Any:
+        """`to_polars` as a pandas frame. Its types allow gaps, so no count becomes a float."""
+        return self.to_polars().to_pandas(use_pyarrow_extension_array=True)
+
+    @abstractmethod
+    def render(self, format: str = "text") -> str: ...
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write it in the format that the extension names, unless one is given."""
+        write_whole({Path(path): self.render(format or format_of(Path(path)))})
+
+    def __str__(self) -> str:
+        return self.render()
+
+
 @dataclass(frozen=True, eq=False)
-class Summary:
+class Summary(Result):
     entries: tuple[Entry, ...]
     """In time order."""
     config: Config
@@ -63,17 +92,11 @@ class Summary:
         episode = pl.Series(self.episodes.labels).cast(pl.String).replace("-1", "background")
         return pl.DataFrame({"id": self.corpus.posts["id"], "episode": episode})
 
-    @property
-    def zone(self) -> ZoneInfo:
-        """The time zone in which to show times to people. The times themselves are in UTC."""
-        return ZoneInfo(self.config.timezone or "UTC")
-
     def pseudonymised(self) -> "Summary":
         """The same choice of posts without handles, mentions, links and ids, in any format."""
         from mbsum.render.pseudonyms import pseudonymised
 
-        hidden = pseudonymised(self)
-        return replace(hidden, config=replace(hidden.config, pseudonymise=True))
+        return pseudonymised(self)
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each entry, with the columns of the CSV format."""
@@ -81,19 +104,8 @@ class Summary:
 
         return as_frame(self)
 
-    def to_pandas(self) -> Any:
-        """`to_polars` as a pandas frame. Its types allow gaps, so no count becomes a float."""
-        return self.to_polars().to_pandas(use_pyarrow_extension_array=True)
-
     def render(self, format: str = "text") -> str:
         return render(self, format)
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write the summary, in the format that the extension names unless one is given."""
-        write_whole({Path(path): self.render(format or format_of(Path(path)))})
-
-    def __str__(self) -> str:
-        return self.render()
 
     def _repr_html_(self) -> str:
         from mbsum.render.page import as_fragment

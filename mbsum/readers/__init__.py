@@ -4,5 +4,6 @@
 
 `containers` cut a file into records or rows, `formats` say which of their parts is which field, and
 `cleaning` gives the fields their types, with the help of `values`. `gathering` runs the steps up to
-the formats for each file, `loading` runs the rest on all of them, and `inspection` reports.
+the formats for each file, `loading` runs the rest on all of them, `grouping` on each group, and
+`inspection` reports.
 """

@@ -19,6 +19,7 @@ READER_COLUMNS = {
     "skipped": "why the record is left out",
     "date": "the day, if time holds only the time of day",
     "tweet_id": "an id that is known to be a tweet's, and so tells the time",
+    "group": "the cell that --group-by names",
     "is_plain": "filled if the text is not HTML-escaped",
     "deletes": "the id of a post that the record takes back",
     "version_of": "what all versions of an edited post share",

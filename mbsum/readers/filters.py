@@ -27,6 +27,13 @@ class Filters:
             raise OptionError("--since is later than --until. Swap them.")
         self._query, self._exclude = _search(config.query), _search(config.exclude)
 
+    def check(self, posts: pl.DataFrame) -> None:
+        """A filter on something that no post has is a mistake."""
+        if self._since or self._until:
+            _require(posts["time"], "time", "--since or --until")
+        if self._config.author:
+            _require(_voices(posts), "author", "--author")
+
     def reasons(self, posts: pl.DataFrame) -> pl.Series:
         """Why each post is left out, or null if it passes."""
         failures = [pl.when(fails).then(pl.lit(why)) for why, fails in self._tests(posts).items()]
@@ -36,7 +43,6 @@ class Filters:
     def _tests(self, posts: pl.DataFrame) -> dict[str, pl.Expr]:
         tests = {}
         if self._since or self._until:
-            _require(posts["time"], "time", "--since or --until")
             tests["undated"] = pl.col("time").is_null()
         if self._since:
             tests["before --since"] = pl.col("time") < self._since
@@ -66,10 +72,13 @@ def _listed(values: Iterable[str]) -> list[str]:
     return [part.strip().lstrip("@").lower() for value in values for part in value.split(",")]
 
 
+def _voices(posts: pl.DataFrame) -> pl.Series:
+    return posts["original_author"].fill_null(posts["author"])
+
+
 def _is_by(posts: pl.DataFrame, handles: list[str]) -> pl.Expr:
     """By whose words a post carries. A Mastodon handle may be given without its server."""
-    voices = posts["original_author"].fill_null(posts["author"]).str.to_lowercase()
-    _require(voices, "author", "--author")
+    voices = _voices(posts).str.to_lowercase()
     is_named = voices.is_in(handles) | voices.str.replace("@.*", "").is_in(handles)
     return pl.lit(is_named.fill_null(False))
 

@@ -22,9 +22,10 @@ _DOCUMENTS = ".md .rst .pdf .doc .docx .pptx .htm .html .css .py .r .sh .ipynb .
 _OWN_OUTPUT = re.compile(
     r"""
       \{\n\ \ "format":\ \d+,\n\ \ "(entries|settings)":               # JSON
-    | number,id,text,time,author,reposted_by,url,episode,copies,score,  # CSV
-    | id,episode\n                                                      # assignments
+    | (group,)?number,id,text,time,author,reposted_by,url,episode,      # CSV
+    | id,episode(,group)?\n                                             # assignments
     | file,record,id,outcome,reason\n                                   # inspected records
+    | (\#\ )?[\d,]+\ groups?\ by\ .*\n\n[\d,]+\ posts?\ ·\ up\ to\s     # groups, in prose
     | (\#\ (Timeline|Summary)\n\n)?                                     # Markdown, or else text
       [\d,]+\ of\ [\d,]+\ posts?(\ ·\ .*)?\n\n(.*\n)+?(\ \ |>\ )—\s
     """,

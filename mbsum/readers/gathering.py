@@ -4,21 +4,22 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import polars as pl
 
 from mbsum.config import Config
 from mbsum.errors import InputError
+from mbsum.interrupts import scratch_folder, tidying
 from mbsum.readers.cleaning import admit
 from mbsum.readers.containers.frames import from_pandas, from_polars
 from mbsum.readers.containers.plain_text import PLAIN_TEXT
 from mbsum.readers.folders import files_in, unpack
+from mbsum.readers.formats.group_values import cells_of, column_named
 from mbsum.readers.formats.records import tabulate
 from mbsum.readers.source import NoPostsError, Source
 from mbsum.stages.progress import progress
@@ -36,7 +37,8 @@ class Gathered:
 
 
 def gather(given: Any, config: Config) -> list[Gathered]:
-    template = Source("The input", b"", config.encoding or "utf-8-sig", config.columns)
+    encoding = config.encoding or "utf-8-sig"
+    template = Source("The input", b"", encoding, config.columns, config.group_by)
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
         return [_collect(template, from_polars(given.lazy().collect(), template, "Frame"))]
     if hasattr(given, "to_dict") and hasattr(given, "columns"):
@@ -50,8 +52,8 @@ def gather(given: Any, config: Config) -> list[Gathered]:
         return [_collect(template, tabulate(chain([first], items), template, "Dicts"))]
 
     readers = sorted(installed().of_kind("reader"), key=lambda reader: reader.plugin == HOST)
-    with TemporaryDirectory(prefix="mbsum-") as scratch:
-        files = _files([first, *items], template, Path(scratch))
+    with tidying(), ExitStack() as spools:
+        files = _files([first, *items], template, spools)
         progress(f"Reading {files[0][0].name if len(files) == 1 else f'{len(files)} files'}")
         with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
             found = pool.map(lambda file: _read(file[0], file[1], readers, 0), files)
@@ -59,23 +61,22 @@ def gather(given: Any, config: Config) -> list[Gathered]:
             return _without_stray_text(list(chain.from_iterable(found)), named)
 
 
-def _files(items: list[Any], template: Source, scratch: Path) -> list[tuple[Source, bool]]:
+def _files(items: list[Any], template: Source, spools: ExitStack) -> list[tuple[Source, bool]]:
     """Each file once, and whether the user named it or it was only found in a folder."""
-    files: dict[Path, tuple[Source, bool]] = {}
+    files: dict[Path | int, tuple[Source, bool]] = {}
     for number, item in enumerate(items):
-        spool = scratch / str(number)
         if isinstance(item, bytes):
-            files[spool] = replace(template, name="standard input", content=item), True
+            files[number] = replace(template, name="standard input", content=item), True
         elif hasattr(item, "read"):
             name = str(getattr(item, "name", "The input")).replace("<stdin>", "standard input")
-            files[spool] = replace(template, name=name, content=_spooled(item, spool)), True
+            files[number] = replace(template, name=name, content=_spooled(item, spools)), True
         elif isinstance(item, str | os.PathLike):
             for path in files_in(Path(item)):
                 with _naming(str(path)):
                     source = replace(template, name=str(path), content=path)
                     if not path.is_file():
                         with path.open("rb") as pipe:
-                            source = replace(source, content=_spooled(pipe, spool))
+                            source = replace(source, content=_spooled(pipe, spools))
                     if path == Path(item) or path.resolve() not in files:
                         files[path.resolve()] = source, path == Path(item)
         else:
@@ -83,8 +84,9 @@ def _files(items: list[Any], template: Source, scratch: Path) -> list[tuple[Sour
     return list(files.values())
 
 
-def _spooled(stream: IO[Any], path: Path) -> Path:
+def _spooled(stream: IO[Any], spools: ExitStack) -> Path:
     """A pipe can be read only once, and readers look before they read."""
+    path = spools.enter_context(scratch_folder()) / "input"
     is_text = isinstance(stream.read(0), str)
     with path.open("w", encoding="utf-8", newline="") if is_text else path.open("wb") as file:
         shutil.copyfileobj(stream, file)
@@ -98,7 +100,10 @@ def _read(source: Source, is_named: bool, readers: list[Registered], depth: int)
                 with entry.blamed(), _unpacking():
                     reader = entry.build({})
                     if reader.recognises(source):
-                        found = _collect(source, reader.read(source))
+                        batches = reader.read(source)
+                        if entry.plugin != HOST:
+                            batches = (with_group(batch, source) for batch in batches)
+                        found = _collect(source, batches)
                         if entry.plugin != HOST and not source.formats:
                             source.formats[entry.name] = {c: c for c in found.records.columns}
                         return [found]
@@ -115,13 +120,22 @@ def _read(source: Source, is_named: bool, readers: list[Registered], depth: int)
 
 
 def _read_archive(archive: Source, readers: list[Registered], depth: int) -> list[Gathered]:
-    with TemporaryDirectory(prefix="mbsum-") as scratch:
-        unpack(archive, Path(scratch))
+    with scratch_folder() as scratch:
+        unpack(archive, scratch)
         members = (
             replace(archive, name=f"{archive.name}/{path.relative_to(scratch)}", content=path)
-            for path in files_in(Path(scratch))
+            for path in files_in(scratch)
         )
         return [found for member in members for found in _read(member, False, readers, depth + 1)]
+
+
+def with_group(table: pl.DataFrame, source: Source) -> pl.DataFrame:
+    """For a table whose columns are fields already: any of them can be grouped by."""
+    if source.group_by is None:
+        return table
+    source.keys.update(dict.fromkeys(table.columns))
+    column = column_named(source.group_by, table.columns)
+    return table.with_columns(group=cells_of(table[column]) if column else pl.lit(None, pl.String))
 
 
 def _collect(source: Source, batches: Iterable[pl.DataFrame]) -> Gathered:

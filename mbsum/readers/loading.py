@@ -2,9 +2,9 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import IO, Any, TypeAlias, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import IO, Any, Self, TypeAlias, Unpack
 
 import numpy as np
 import polars as pl
@@ -15,9 +15,10 @@ from mbsum.errors import InputError, OptionError, unknown
 from mbsum.readers.cleaning import clean
 from mbsum.readers.filters import Filters
 from mbsum.readers.formats.columns import FIELDS, check_chosen
-from mbsum.readers.gathering import Gathered, gather
+from mbsum.readers.gathering import Gathered, gather, with_group
 from mbsum.readers.inspection import Inspection
 from mbsum.readers.merging import DUPLICATE, merge, remarks, withdraw
+from mbsum.readers.source import Source
 
 Input: TypeAlias = str | os.PathLike[str] | Posts | pl.DataFrame | IO[Any] | Iterable[Any]
 """Paths of files or folders, a Polars or pandas frame, dicts, an open file, or a file's bytes."""
@@ -35,12 +36,26 @@ def read(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]) -
     """
     settings = Config.load(config).updated(reading)
     if isinstance(posts, Posts):
-        reasons = Filters(settings).reasons(posts.frame)
+        filters = Filters(settings)
+        filters.check(posts.frame)
+        reasons = filters.reasons(posts.frame)
         if reasons.count():
             skipped = _tally(reasons, posts.skipped)
             posts = replace(posts, frame=posts.frame.filter(reasons.is_null()), skipped=skipped)
-    else:
-        posts = inspect(posts, config=settings).posts
+        return require_posts(posts)
+    return require_posts(inspect(posts, config=settings).posts)
+
+
+def inspect(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]) -> Inspection:
+    """Read as `read` does, and tell how: the formats, their fields, and each record's fate."""
+    settings = replace(Config.load(config).updated(reading), group_by=None)
+    records = Records.of(posts, settings)
+    kept, fates = records.settled()
+    ledger = records.frame.select("file", "zone").hstack(fates)
+    return Inspection(kept, records.sources, ledger, settings.timezone or "UTC")
+
+
+def require_posts(posts: Posts) -> Posts:
     if not len(posts):
         counts = ", ".join(f"{count:,} {reason}" for reason, count in posts.skipped.items())
         cause = f"every record was skipped ({counts})" if counts else "it is empty"
@@ -50,28 +65,48 @@ def read(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]) -
     return posts
 
 
-def inspect(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]) -> Inspection:
-    """Read as `read` does, and tell how: the formats, their fields, and each record's fate."""
-    settings = Config.load(config).updated(reading)
-    _check_options(settings)
-    filters = Filters(settings)
-    found = gather(posts.frame if isinstance(posts, Posts) else posts, settings)
-    notes = _notes_on_files(found)
-    sources = [one.source for one in found if one.refusal is None]
-    check_chosen({key: None for source in sources for key in source.keys}, settings.columns)
-    names = [source.name for source in sources]
-    records = withdraw(clean(_stacked(found), settings, names).with_row_index("row"))
-    del found  # The text as it was read, which can be most of the memory in use.
+@dataclass(frozen=True, eq=False)
+class Records:
+    """The cleaned records of all sources, not yet merged or filtered."""
 
-    merged = merge(records)
-    reasons = filters.reasons(merged)
-    fates = records["skipped"].fill_null(DUPLICATE).scatter(merged["row"], reasons)
-    ledger = records.select("file", "zone", id=records["id"].scatter(merged["row"], merged["id"]))
-    kept = merged.filter(reasons.is_null()) if reasons.count() else merged
-    result = Posts(kept.select(*SCHEMA), _tally(fates, {}), (*notes, *remarks(kept)))
-    return Inspection(
-        result, sources, ledger.with_columns(reason=fates), settings.timezone or "UTC"
-    )
+    frame: pl.DataFrame
+    sources: Sequence[Source]
+    filters: Filters
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, posts: Input, config: Config) -> Self:
+        _check_options(config)
+        filters = Filters(config)
+        if isinstance(posts, Posts):
+            # Its text is decoded already, and must not be again.
+            source = Source("The input", b"", group_by=config.group_by)
+            source.formats["Frame"] = {name: name for name in SCHEMA}
+            found = [Gathered(source, with_group(posts.frame, source))]
+        else:
+            found = gather(posts, config)
+        sources = [one.source for one in found if one.refusal is None]
+        notes = _notes_on_files(found)
+        check_chosen({key: None for source in sources for key in source.keys}, config.columns)
+        cleaned = clean(_stacked(found), config, [source.name for source in sources])
+        return cls(withdraw(cleaned.with_row_index("row")), sources, filters, notes)
+
+    def take(self, rows: pl.Series) -> Self:
+        return replace(self, frame=self.frame[rows].drop("row").with_row_index("row"), notes=())
+
+    def settled(self, *, is_whole: bool = True) -> tuple[Posts, pl.DataFrame]:
+        """The posts, and for each record its final ``id`` and the ``reason`` if it is not kept."""
+        merged = merge(self.frame)
+        if is_whole:
+            self.filters.check(merged)
+        reasons = self.filters.reasons(merged)
+        fates = {
+            "id": self.frame["id"].scatter(merged["row"], merged["id"]),
+            "reason": self.frame["skipped"].fill_null(DUPLICATE).scatter(merged["row"], reasons),
+        }
+        kept = merged.filter(reasons.is_null()) if reasons.count() else merged
+        notes = (*self.notes, *remarks(kept))
+        return Posts(kept.select(*SCHEMA), _tally(fates["reason"], {}), notes), pl.DataFrame(fates)
 
 
 def _check_options(config: Config) -> None:

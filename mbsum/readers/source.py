@@ -35,6 +35,8 @@ class Source:
     encoding: str = "utf-8-sig"
     columns: Mapping[str, str] = field(default_factory=dict)
     """The user's own mapping, from a column of `Posts` to the name it has in this file."""
+    group_by: str | None = None
+    """The column or field that the user groups by."""
     formats: dict[str, dict[str, str]] = field(default_factory=dict, init=False)
     """For ``mbsum inspect``: each format that a reader found, and where its fields came from."""
     keys: dict[str, None] = field(default_factory=dict, init=False)

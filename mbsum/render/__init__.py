@@ -8,15 +8,10 @@ from typing import TYPE_CHECKING
 from mbsum.errors import OptionError, unknown
 
 if TYPE_CHECKING:
-    from mbsum.data.summary import Summary
+    from mbsum.data.summary import Result
 
-_RENDERERS = {
-    "text": "mbsum.render.prose:as_text",
-    "markdown": "mbsum.render.prose:as_markdown",
-    "json": "mbsum.render.data:as_json",
-    "csv": "mbsum.render.data:as_csv",
-    "html": "mbsum.render.page:as_html",
-}
+_RENDERERS = {"text": "prose", "markdown": "prose", "json": "data", "csv": "data", "html": "page"}
+"""The module that has each format's ``as_FORMAT`` and ``groups_as_FORMAT``."""
 _EXTENSIONS = {".md": "markdown", ".htm": "html", ".markdown": "markdown"}
 _NOT_TEXT = re.compile(
     r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|tex|rst|xml|xhtml|ya?ml|toml|tsv|jsonl|ndjson|ipynb"
@@ -47,7 +42,6 @@ def check_format(format: str) -> None:
         raise unknown("format", format, _RENDERERS)
 
 
-def render(summary: "Summary", format: str) -> str:
+def render(result: "Result", format: str, prefix: str = "") -> str:
     check_format(format)
-    rendered: str = pkgutil.resolve_name(_RENDERERS[format])(summary)
-    return rendered
+    return str(pkgutil.resolve_name(f"{__name__}.{_RENDERERS[format]}:{prefix}as_{format}")(result))

@@ -8,7 +8,7 @@ import re
 
 import polars as pl
 
-from mbsum.data.posts import Posts
+from mbsum.data.posts import LINKS, Posts
 from mbsum.text.tokens import UNSPACED
 
 _LINK = r"(?i)[ \t]*(?:[a-z][a-z0-9+]*://|\bhttps?:|\bwww\.|\bmailto:|\bdid:\w+:)\S*"
@@ -21,7 +21,7 @@ _ADDRESSES = (
     rf"|(?P<id>{_LONG_ID})"
 )
 _MAY_HOLD_AN_ADDRESS = rf"[@＠]|\bu/|\w\.[a-zA-Z]{{2}}|{_LONG_ID}"
-_ADDRESS, _ADDRESS_OR_WORD = re.compile(_ADDRESSES), re.compile(rf"{_ADDRESSES}|(?P<word>\w+)")
+_ADDRESS_OR_WORD = re.compile(rf"{_ADDRESSES}|(?P<word>\w+)")
 _MENTION = r"[@＠]\w+"
 _UNLIKE_A_FIGURE_OR_WORD = r"^(?:\w{8,}|[a-z]+\d{3,}\w*)$"
 _FIGURE = r"^\d{1,7}[a-z]{0,2}$"
@@ -29,6 +29,7 @@ _MANY_USERS = 10
 _SHORTEST_NAME, _SHORTEST_PHRASE_BYTES = 3, 5
 # Private-use characters hold a pseudonym's place, so that it is not taken for a handle in turn.
 _OPEN, _CLOSE = "\uf8f0", "\uf8f1"
+_JOINED = "\uf8f2"
 
 
 class Mask:
@@ -45,18 +46,26 @@ class Mask:
         )
         longest_first = sorted(phrases, key=len, reverse=True)
         self._phrases = {name: f"{_OPEN}{self._number(name)}{_CLOSE}" for name in longest_first}
-        ids = pl.concat([posts[name] for name in ("id", "repost_of", "reply_to", "quote_of")])
-        ids = ids.drop_nulls().str.to_lowercase()
+        ids = pl.concat([posts[name] for name in ("id", *LINKS)])
+        self._posts = ids.drop_nulls().unique(maintain_order=True)
+        self._serials = "post" + pl.int_range(1, len(self._posts) + 1, eager=True).cast(pl.String)
+        ids = self._posts.str.to_lowercase()
         self._ids = ids.filter(ids.str.contains(_UNLIKE_A_FIGURE_OR_WORD)).unique()
         self._bare_handles = _bare_handles(posts, authors)
 
     def account(self, name: str) -> str:
         return f"user{self._number(name)}"
 
+    def is_account(self, name: str) -> bool:
+        return name.lower().removeprefix("@") in self._numbers
+
     def accounts(self, names: pl.Series) -> pl.Series:
         known = names.drop_nulls().unique(maintain_order=True)
         pseudonyms = pl.Series(map(self.account, known), dtype=pl.String)
         return names.replace(known, pseudonyms)
+
+    def ids(self, ids: pl.Series) -> pl.Series:
+        return ids.replace(self._posts, self._serials) if ids.count() else ids
 
     def texts(self, texts: pl.Series) -> pl.Series:
         """Links go without a trace, since a word in their place could break the budget."""
@@ -65,7 +74,16 @@ class Mask:
             texts = texts.str.replace_many(
                 self._phrases, ascii_case_insensitive=True, leftmost=True
             )
-        hidden = _words_among(texts, pl.concat([self._bare_handles, self._ids]))
+        # Nothing else that is hidden holds a space, and there are far fewer pieces than uses.
+        pieces = texts.str.split(" ")
+        disguises = self._disguises(pieces.explode().drop_nulls().unique(maintain_order=True))
+        masked = pieces.list.eval(pl.element().replace(*disguises)).list.join(" ")
+        masked = masked.str.replace_all(f" ?{_JOINED}", "")
+        return masked.str.replace_all(rf"{_OPEN}(\d+){_CLOSE}", "user${1}").str.strip_chars()
+
+    def _disguises(self, pieces: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """The pieces that may have something to hide, and what each becomes."""
+        hidden = _words_among(pieces, pl.concat([self._bare_handles, self._ids]))
         found = pl.select(_plain(pl.lit(hidden.explode().drop_nulls()))).to_series().unique()
         ids = set(found.filter(found.is_in(self._ids.implode())))
         handles = set(found) - ids
@@ -78,14 +96,13 @@ class Mask:
             word = match[0].lower()
             return "[id]" if word in ids else self.account(word) if word in handles else match[0]
 
-        has_word = hidden.list.len() > 0
-        rows = (has_word | texts.str.contains(_MAY_HOLD_AN_ADDRESS)).arg_true()
-        masked = [
-            (_ADDRESS_OR_WORD if by_word else _ADDRESS).sub(disguise, text)
-            for text, by_word in zip(texts.gather(rows), has_word.gather(rows), strict=True)
-        ]
-        texts = texts.scatter(rows, pl.Series(masked, dtype=pl.String))
-        return texts.str.replace_all(rf"{_OPEN}(\d+){_CLOSE}", "user${1}").str.strip_chars()
+        suspects = pieces.filter(
+            (hidden.list.len() > 0) | pieces.str.contains(_MAY_HOLD_AN_ADDRESS)
+        )
+        # A link takes the space before it along.
+        spaced = (_ADDRESS_OR_WORD.sub(disguise, f" {piece}") for piece in suspects)
+        masked = [piece[1:] if piece.startswith(" ") else _JOINED + piece for piece in spaced]
+        return suspects, pl.Series(masked, dtype=pl.String)
 
     def text(self, text: str) -> str:
         return str(self.texts(pl.Series([text]))[0])
@@ -103,14 +120,22 @@ def _bare_handles(posts: Posts, authors: pl.Series) -> pl.Series:
     # An account on another server is known by the first part of its name, too.
     local = authors.str.extract(r"^(\w+)[@.]").drop_nulls()
     handles = pl.concat([authors, local, mentions]).str.to_lowercase().alias("name")
-    prose = posts["text"].str.replace_all(f"{_LINK}|{_MENTION}", " ")
+    pieces = (
+        posts.frame.lazy()
+        .select(piece=pl.col("text").str.split(" "), user=pl.coalesce("author", "id").hash())
+        .explode("piece")
+    )
+    distinct = pieces.select("piece").unique().collect(engine="streaming")
+    prose = distinct["piece"].str.replace_all(f"{_LINK}|{_MENTION}", " ")
+    words = distinct.with_columns(word=_words_among(prose, handles.unique())).explode("word")
     name, word, user = pl.col("name"), pl.col("word"), pl.col("user")
     as_words = (
-        pl.DataFrame({"word": _words_among(prose, handles.unique()), "user": posts["author"]})
-        .with_columns(user.fill_null(posts["id"]))
-        .explode("word")
+        pieces.join(words.drop_nulls().lazy(), on="piece")
+        .select("word", "user")
+        .unique()
         .group_by(name=_plain(word))
         .agg(users=user.n_unique(), in_lower_case=user.filter(word == _plain(word)).n_unique())
+        .collect(engine="streaming")
     )
     uses = handles.value_counts(name="as_handle").join(as_words, on="name", how="left").fill_null(0)
     many = pl.when(name.str.contains(r"[\d_]")).then(_MANY_USERS * 10).otherwise(_MANY_USERS)

@@ -3,12 +3,17 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
+from markupsafe import Markup
 
+from mbsum.config import Config
+from mbsum.data.clock import Clock
 from mbsum.data.episodes import Episode
-from mbsum.data.summary import Summary
+from mbsum.data.summary import Result, Summary
+from mbsum.groups.summaries import Summaries
 from mbsum.render import escaping, templating
 from mbsum.render.chart import Chart, bars_path
 from mbsum.render.data import versions
@@ -31,47 +36,83 @@ class _LifeCycle:
 
 
 def as_html(summary: Summary) -> str:
-    corpus, evidence = summary.corpus, Evidence(summary)
-    chart = Chart(corpus.clock, summary.zone) if corpus.clock.size else None
-    told = [evidence.episodes[label] for label in evidence.told]
-    left_out = evidence.left_out[:_MOST_LEFT_OUT]
-    volume = chart.heights(corpus.posts.seconds) if chart else np.zeros(1, np.int64)
-    return _template("timeline.html", summary).render(
-        evidence=evidence,
-        subject=_subject(summary),
-        stream=evidence.crowd(np.arange(len(corpus))),
-        times=corpus.posts["time"].drop_nulls(),
-        chart=chart,
-        volume=bars_path(volume),
-        top=int(volume.max()),
-        life_cycles=_life_cycles(chart, summary, [*told, *left_out]) if chart else {},
-        colours={episode.id: number % _COLOURS for number, episode in enumerate(told)},
-        left_out=left_out,
-        # A page is for sending on, and the reader has no use for the sender's folders.
-        files=[Path(path).name for path in summary.config.input],
-        settings=as_toml(replace(summary.config, input=())).splitlines(),
-        versions=versions(),
+    page = _pages(summary).get_template("timeline.html")
+    return page.render(**_stream(summary), **_method(summary.config), subject=_subject(summary))
+
+
+def groups_as_html(groups: Summaries) -> str:
+    pages, posts = _pages(groups), groups.posts
+    clock = Clock.fit(posts.seconds)
+    chart = Chart(clock, groups.zone) if clock.size else None
+    sections = []
+    for number, (name, summary) in enumerate(groups.items(), 1):
+        stream = _stream(summary, f"g{number}-")
+        heights = chart.heights(summary.corpus.posts.seconds) if chart else np.zeros(1, np.int64)
+        own = pages.get_template("group.html").render(
+            **stream, label=groups.label(name), notes=groups.notes_on(name)
+        )
+        row = {
+            "label": groups.label(name),
+            "path": bars_path(heights),
+            "top": max(heights.max(), 1),
+        }
+        sections.append({**stream, **row, "html": Markup(own)})
+    return pages.get_template("groups.html").render(
+        groups=groups, sections=sections, chart=chart, **_method(groups.config)
     )
 
 
 def as_fragment(summary: Summary) -> str:
     """Unstyled, so that it takes on the notebook's theme."""
-    return _template("notebook.html", summary).render()
+    return _pages(summary).get_template("notebook.html").render(summary=summary)
 
 
-def _template(name: str, summary: Summary) -> jinja2.Template:
-    zone = summary.zone
+def groups_as_fragment(groups: Summaries) -> str:
+    return _pages(groups).get_template("notebook_groups.html").render(groups=groups)
 
-    def day(time: datetime) -> str:
-        local = time.astimezone(zone)
-        return f"{local.day} {local:%b %Y}"
+
+def _pages(result: Result) -> jinja2.Environment:
+    zone = result.zone
 
     def minute(time: datetime) -> str:
-        return f"{day(time)}, {time.astimezone(zone):%H:%M}"
+        local = time.astimezone(zone)
+        return f"{local.day} {local:%b %Y, %H:%M}"
 
     pages = templating.environment()
-    pages.filters.update(day=day, minute=minute, url=escaping.url)
-    return pages.get_template(name, globals={"summary": summary, "zone": zone.key})
+    pages.filters.update(minute=minute, url=escaping.url)
+    pages.globals.update(zone=zone.key)
+    return pages
+
+
+def _stream(summary: Summary, prefix: str = "") -> dict[str, Any]:
+    """What a page shows of one summary. ``prefix`` keeps its anchors apart from other groups'."""
+    corpus, evidence = summary.corpus, Evidence(summary)
+    chart = Chart(corpus.clock, summary.zone) if corpus.clock.size else None
+    told = [evidence.episodes[label] for label in evidence.told]
+    left_out = evidence.left_out[:_MOST_LEFT_OUT]
+    volume = chart.heights(corpus.posts.seconds) if chart else np.zeros(1, np.int64)
+    return {
+        "summary": summary,
+        "prefix": prefix,
+        "evidence": evidence,
+        "stream": evidence.crowd(np.arange(len(corpus))),
+        "times": corpus.posts["time"].drop_nulls(),
+        "chart": chart,
+        "volume": bars_path(volume),
+        "top": int(volume.max()),
+        "life_cycles": _life_cycles(chart, summary, [*told, *left_out]) if chart else {},
+        "colours": {episode.id: number % _COLOURS for number, episode in enumerate(told)},
+        "left_out": left_out,
+    }
+
+
+def _method(config: Config) -> dict[str, Any]:
+    return {
+        # A page is for sending on, and the reader has no use for the sender's folders.
+        "files": [Path(path).name for path in config.input],
+        "settings": as_toml(replace(config, input=())).splitlines(),
+        "versions": versions(),
+    }
 
 
 def _subject(summary: Summary) -> list[str]:

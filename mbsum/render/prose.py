@@ -1,9 +1,12 @@
 """Formats for reading: plain text and Markdown."""
 
 import textwrap
+from collections.abc import Iterable
 from datetime import datetime
 
+from mbsum.data.budget import Budget
 from mbsum.data.summary import Entry, Summary
+from mbsum.groups.summaries import Summaries
 from mbsum.render import escaping
 from mbsum.render.wording import counted
 
@@ -27,8 +30,44 @@ def as_text(summary: Summary) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def groups_as_text(groups: Summaries) -> str:
+    blocks = [escaping.one_line(_title(groups)), _extent(groups)]
+    for name, summary in groups.items():
+        # A name never starts a line, so that it cannot pose as an entry.
+        heading = f"== {escaping.one_line(groups.label(name))} ".ljust(_WIDTH, "=")
+        blocks.append(f"\n{heading}\n{as_text(summary).rstrip()}")
+    return "\n\n".join(blocks) + "\n"
+
+
 def as_markdown(summary: Summary) -> str:
-    blocks = ["# Timeline" if summary.corpus.clock.size else "# Summary", _overview(summary)]
+    title = "# Timeline" if summary.corpus.clock.size else "# Summary"
+    return "\n\n".join([title, *_markdown(summary), *_italic(summary.notes)]) + "\n"
+
+
+def groups_as_markdown(groups: Summaries) -> str:
+    blocks = [f"# {escaping.markdown(_title(groups))}", _extent(groups), *_italic(groups.notes)]
+    for name, summary in groups.items():
+        blocks.append(f"## {escaping.markdown(groups.label(name))}")
+        blocks += [*_markdown(summary), *_italic(groups.notes_on(name))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _title(groups: Summaries) -> str:
+    return f"{counted(len(groups), 'group')} by {groups.config.group_by}"
+
+
+def _extent(groups: Summaries) -> str:
+    budget = Budget.parse(groups.config.budget)
+    limit = counted(budget.limit, budget.unit[:-1])
+    return f"{counted(len(groups.posts), 'post')} · up to {limit} a group"
+
+
+def _italic(notes: Iterable[str]) -> list[str]:
+    return [f"*{escaping.markdown(note)}*" for note in notes]
+
+
+def _markdown(summary: Summary) -> list[str]:
+    blocks = [_overview(summary)]
     for entry in summary.entries:
         source = escaping.markdown(f"id {entry.id}")
         if entry.url:
@@ -37,8 +76,7 @@ def as_markdown(summary: Summary) -> str:
         if heading := _heading(summary, entry):
             blocks.append(f"### {escaping.markdown(heading)}")
         blocks.append(f"> {escaping.markdown(entry.text)}\n>\n> — {credit}")
-    blocks += [f"*{escaping.markdown(note)}*" for note in summary.notes]
-    return "\n\n".join(blocks) + "\n"
+    return blocks
 
 
 def _overview(summary: Summary) -> str:

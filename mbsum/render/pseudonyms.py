@@ -1,19 +1,22 @@
 """A copy of a summary that holds no handle, mention, link or id, so that no format can show one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from mbsum.config import SLOTS, Choice, Config
+from mbsum.config import SLOTS, Choice, Config, map_strings
 from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import Episodes
 from mbsum.data.posts import COUNTS, LINKS, Posts
 from mbsum.data.summary import Summary, entries_for
+from mbsum.groups.summaries import Summaries
+from mbsum.readers.grouping import own_field
 from mbsum.render.masking import Mask
 from mbsum.stages.progress import progress
 
@@ -22,6 +25,7 @@ WARNING = (
     "result. The rest of each post is verbatim: a search for it can still find its author, and "
     "names within it remain."
 )
+_PERSONAL = re.compile("user|author|account|handle|screen|mention|person|mail|phone", re.I)
 _FILE = "[file]"
 _FILE_NAME = re.compile(
     r"\S+\.(?:\w*json\w*|[ct]sv|txt|js|xlsx?|parquet|zip|tar)\b(?:\.\w+)?", re.I
@@ -32,30 +36,66 @@ def pseudonymised(summary: Summary) -> Summary:
     """The stages have seen the real posts, so the choice is the same as without pseudonyms."""
     progress("Replacing handles, links and ids")
     mask = Mask(summary.corpus.posts)
-    corpus = Corpus(_posts(summary.corpus.posts, mask))
+    [posts] = _posts([summary.corpus.posts], mask)
+    return _summary(summary, posts, mask)
+
+
+def pseudonymised_groups(groups: Summaries) -> Summaries:
+    progress("Replacing handles, links and ids")
+    parts = [groups.posts, *(summary.corpus.posts for summary in groups.values())]
+    # A post whose id clashes with another group's has two spellings of it.
+    every = pl.concat(part.frame for part in parts).unique("id", keep="first", maintain_order=True)
+    mask = Mask(Posts(every))
+    whole, *masked = _posts(parts, mask)
+    notes = _notes(groups.notes, groups.config, mask)
+    posts, hidden = dict(zip(groups, masked, strict=True)), {}
+    # The order of the real names would tell something of them.
+    order = sorted(groups, key=lambda n: (n is None, -len(posts[n]), posts[n]["id"].to_list()))
+    for number, name in enumerate(order, 1):
+        shown = name and _group_name(name, groups, mask)
+        if name and (not shown or shown in hidden or re.fullmatch(r"group\d+", shown)):
+            shown = f"group{number}"
+        hidden[shown] = _summary(groups[name], posts[name], mask)
+    return Summaries(hidden, _config(groups.config, mask), notes, whole)
+
+
+def _group_name(name: str, groups: Summaries, mask: Mask) -> str:
+    """Empty for a name that may stand for a person: a file, a long number, a lone account's."""
+    field, authors = own_field(str(groups.config.group_by)), groups[name].corpus.posts["author"]
+    if field == "lang":
+        return name
+    if field == "author" or _PERSONAL.search(str(groups.config.group_by)):
+        return mask.account(name.removeprefix("@")) if mask.is_account(name) else ""
+    is_doubtful = field == "file" or re.search(r"\d{5}", name) or _FILE_NAME.search(name)
+    return "" if is_doubtful or authors.drop_nulls().n_unique() == 1 else mask.text(name)
+
+
+def _summary(summary: Summary, posts: Posts, mask: Mask) -> Summary:
+    corpus = Corpus(posts)
     episodes = _episodes(summary, corpus, mask)
     # A ranker's details can hold anything, in any spelling, so none of them is safe to keep.
     scores = replace(summary.scores, details={}, notes=())
-    notes = [_note(note, summary.config, mask) for note in summary.notes if note != WARNING]
+    notes = _notes(summary.notes, summary.config, mask)
     entries = entries_for(corpus, episodes, scores, summary.rows)
-    return Summary(
-        entries, _config(summary.config, mask), (*notes, WARNING), corpus, episodes, scores
-    )
+    return Summary(entries, _config(summary.config, mask), notes, corpus, episodes, scores)
 
 
-def _posts(posts: Posts, mask: Mask) -> Posts:
-    ids = pl.concat([posts[name] for name in ("id", *LINKS)]).drop_nulls()
-    ids = ids.unique(maintain_order=True)
-    serials = "post" + pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
-    frame = posts.frame.with_columns(
-        *(pl.col(name).replace(ids, serials) for name in ("id", *LINKS)),
-        *(mask.accounts(posts[name]) for name in ("author", "original_author")),
-        *(pl.lit(None, posts[name].dtype).alias(name) for name in ("url", *COUNTS)),
-        text=mask.texts(posts["text"]),
+def _posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:
+    """All in one pass, since a pass costs as much as the mask is large."""
+    real = pl.concat(part.frame for part in parts)
+    frame = real.with_columns(
+        *(mask.ids(real[name]) for name in ("id", *LINKS)),
+        *(mask.accounts(real[name]) for name in ("author", "original_author")),
+        *(pl.lit(None, real[name].dtype).alias(name) for name in ("url", *COUNTS)),
+        text=mask.texts(real["text"]),
         # A tweet's id is mostly its time in milliseconds.
         time=pl.col("time").dt.truncate("1m"),
     )
-    return Posts(frame, posts.skipped)
+    starts = accumulate(map(len, parts), initial=0)
+    return [
+        Posts(frame.slice(start, len(part)), part.skipped)
+        for start, part in zip(starts, parts, strict=False)
+    ]
 
 
 def _episodes(summary: Summary, masked: Corpus, mask: Mask) -> Episodes:
@@ -82,6 +122,10 @@ def _minute(time: datetime | None) -> datetime | None:
     return time and time.replace(second=0, microsecond=0)
 
 
+def _notes(notes: Sequence[str], config: Config, mask: Mask) -> tuple[str, ...]:
+    return (*(_note(note, config, mask) for note in notes if note != WARNING), WARNING)
+
+
 def _note(note: str, config: Config, mask: Mask) -> str:
     """A note may name an input, or a file within a folder or an archive."""
     for path in map(Path, config.input):
@@ -92,18 +136,14 @@ def _note(note: str, config: Config, mask: Mask) -> str:
 
 
 def _config(config: Config, mask: Mask) -> Config:
-    def hidden(key: str, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {inner: hidden(inner, part) for inner, part in value.items()}
-        if isinstance(value, list | tuple):
-            return [hidden(key, part) for part in value]
-        if not isinstance(value, str) or key == "name":
+    def hidden(key: str, value: str) -> str:
+        if key == "name":
             return value
         is_path = key == "model" or len(Path(value).parts) > 1 or Path(value).suffix[1:].isalpha()
         return _FILE if is_path else mask.text(value)
 
     stages: dict[str, Any] = {
-        slot: Choice(stage.name, hidden("", stage.options))
+        slot: Choice(stage.name, map_strings(stage.options, hidden))
         for slot in SLOTS
         for stage in [getattr(config, slot)]
     }
@@ -111,6 +151,7 @@ def _config(config: Config, mask: Mask) -> Config:
     return replace(
         config,
         input=(),
+        pseudonymise=True,
         author=tuple(map(mask.account, handles)),
         query=tuple(map(mask.text, config.query)),
         exclude=tuple(map(mask.text, config.exclude)),

@@ -13,7 +13,7 @@ _WIDTH = 96
 
 def as_toml(config: Config, descriptions: Mapping[str, str] | None = None) -> str:
     """With ``descriptions``, by dotted key, it also lists the settings that have no value."""
-    settings = config.to_dict()
+    settings = vars(config) | config.to_dict()
     stages = {slot: settings.pop(slot) for slot in SLOTS}
     lines = []
     for table, values in {"": settings, **stages}.items():

@@ -111,3 +111,19 @@ def test_a_handle_stays_as_a_word_only_if_many_accounts_use_it_so():
     posts += [{"text": "Buy at shopco, says @police", "author": "shopco"}] * 30
     masked = Mask(mbsum.read(records(*posts))).text("police shopco @police")
     assert masked == "police user11 @user12"
+
+
+def test_a_pipeline_hides_them_too_even_in_a_file_that_a_stage_writes(tmp_path):
+    names = ["Zqann", "Zqbo", "Zqcy"]
+    posts = [
+        {"text": f"Police arrested {name} after @{name} crashed on road {n}", "author": name}
+        for n, name in enumerate(names * 10)
+    ]
+    corpus, file = mbsum.Corpus(mbsum.read(records(*posts))), tmp_path / "a.graphml"
+    config = mbsum.Config.load({"detector": "none", "ranker": "event-em", "ranker.graphml": file})
+    plain = mbsum.Pipeline(config).run(corpus)
+    assert "zq" in file.read_text().lower()
+    hidden = mbsum.Pipeline(config.updated({"pseudonymise": True})).run(corpus)
+    assert hidden.rows.tolist() == plain.rows.tolist()
+    assert "<node" in file.read_text()
+    assert "zq" not in (file.read_text() + hidden.render("json")).lower()

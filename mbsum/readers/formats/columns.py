@@ -53,12 +53,13 @@ _FLAGS = {
 
 
 @lru_cache(4096)
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
+    """A name without the letter case, spaces and punctuation in which people differ."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def _ranked(groups: Mapping[str, str]) -> dict[str, list[str]]:
-    return {key: [_plain(name) for name in names.split()] for key, names in groups.items()}
+    return {key: [plain(name) for name in names.split()] for key, names in groups.items()}
 
 
 _CANDIDATES, _FLAG_NAMES = _ranked(_USUAL_NAMES), _ranked(_FLAGS)
@@ -67,17 +68,17 @@ _KNOWN = {name for names in _CANDIDATES.values() for name in names}
 
 def recognise(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, list[str]]:
     """For each field, the columns that may hold it, best first. ``chosen`` overrules the rest."""
-    taken = {_plain(name) for name in chosen.values()}
+    taken = {plain(name) for name in chosen.values()}
     spellings: dict[str, list[str]] = {}
     for name in names:
         # No name is this long, and the cells of early rows come here too.
-        if len(name) < 200 and ((plain := _plain(name)) in _KNOWN or plain in taken):
-            spellings.setdefault(plain, []).append(name)
+        if len(name) < 200 and ((bare := plain(name)) in _KNOWN or bare in taken):
+            spellings.setdefault(bare, []).append(name)
     found = {}
     for field, usual in _CANDIDATES.items() if spellings else ():
-        is_chosen = field in chosen and _plain(chosen[field]) in spellings
-        wanted = [_plain(chosen[field])] if is_chosen else [n for n in usual if n not in taken]
-        if columns := [name for plain in wanted for name in spellings.get(plain, [])]:
+        is_chosen = field in chosen and plain(chosen[field]) in spellings
+        wanted = [plain(chosen[field])] if is_chosen else [n for n in usual if n not in taken]
+        if columns := [name for bare in wanted for name in spellings.get(bare, [])]:
             found[field] = columns
     return found
 
@@ -94,7 +95,7 @@ def require(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, list
 def check_chosen(names: Collection[str], chosen: Mapping[str, str]) -> None:
     """A chosen column need not be in every file, but one that is in none is a mistake."""
     for field, name in chosen.items():
-        if names and _plain(name) not in map(_plain, names):
+        if names and plain(name) not in map(plain, names):
             raise InputError(_not_found(f"column {name!r}", field, names))
 
 
@@ -106,5 +107,5 @@ def _not_found(wanted: str, field: str, names: Iterable[str]) -> str:
 def flags(names: Iterable[str]) -> dict[str, str]:
     """The columns that may rule a post out, each with its reason."""
     return {
-        name: why for name in names for why, usual in _FLAG_NAMES.items() if _plain(name) in usual
+        name: why for name in names for why, usual in _FLAG_NAMES.items() if plain(name) in usual
     }

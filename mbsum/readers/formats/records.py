@@ -10,6 +10,7 @@ import polars as pl
 
 from mbsum.readers.formats import bluesky, mastodon, scrapers, twitter
 from mbsum.readers.formats.columns import recognise, require
+from mbsum.readers.formats.group_values import cell_in
 from mbsum.readers.formats.mapping import Envelope, Record, RecordFormat, Shape, getter
 from mbsum.readers.formats.tables import Layout
 from mbsum.readers.formats.wrappers import unwrap
@@ -17,6 +18,7 @@ from mbsum.readers.source import Source
 
 _SHAPES = (*scrapers.SHAPES, *twitter.SHAPES, *mastodon.SHAPES, *bluesky.SHAPES)
 _BATCH = 5_000
+_RECORDS_SURVEYED = 1_000
 _DEEPEST_ENVELOPE = 100
 _DEEPEST_KEY = 3
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -28,9 +30,16 @@ class _Loose(dict[str, Any]):
 
 def tabulate(records: Iterable[Any], source: Source, kind: str = "JSON") -> Iterator[pl.DataFrame]:
     """A row for every record, in order, whether or not it is a post."""
-    rows = (row for record in records for row in _rows(record, source, "", 0))
+    if source.group_by:
+        # For the error after a misspelt name, which the first record alone may not have.
+        head = list(islice(records := iter(records), _RECORDS_SURVEYED))
+        nested = (_flattened(record, "", 2) for record in head if isinstance(record, dict))
+        source.keys.update(dict.fromkeys(chain.from_iterable(nested)))
+        records = chain(head, records)
+    rows = (row for record in records for row in _rows(record, source))
     loose_keys: dict[str, None] = {}
-    while batch := list(islice(rows, _BATCH)):
+    while pairs := list(islice(rows, _BATCH)):
+        batch, groups = zip(*pairs, strict=True)
         places: dict[bool, list[int]] = {False: [], True: []}
         for place, row in enumerate(batch):
             places[isinstance(row, _Loose)].append(place)
@@ -44,16 +53,22 @@ def tabulate(records: Iterable[Any], source: Source, kind: str = "JSON") -> Iter
         elif loose:
             parts.append(pl.DataFrame({"skipped": ["not a post"] * len(loose)}))
         order = pl.Series(places[False] + places[True]).arg_sort()
-        yield pl.concat([part for part in parts if part.width], how="diagonal")[order]
+        table = pl.concat([part for part in parts if part.width], how="diagonal")[order]
+        yield table.with_columns(group=_column(list(groups))) if source.group_by else table
     if loose_keys and not source.formats:
         require(loose_keys, source.columns)
 
 
-def _rows(record: Any, source: Source, outer_name: str, depth: int) -> Iterator[Record]:
+def _rows(
+    record: Any, source: Source, outer_name: str = "", group: str | None = None, depth: int = 0
+) -> Iterator[tuple[Record, str | None]]:
+    """Each row with its group, which may be a field of an envelope, such as a stream's rule."""
     if not isinstance(record, Mapping) or depth > _DEEPEST_ENVELOPE:
-        yield {"skipped": "malformed"}
+        yield {"skipped": "malformed"}, group
         return
     record = record if isinstance(record, dict) else dict(record)
+    if source.group_by and (own := cell_in(record, source.group_by)) is not None:
+        group = own
     shape = next((shape for shape in _shapes(tuple(record)) if shape.matches(record)), None)
     if isinstance(shape, RecordFormat):
         name = outer_name or shape.name
@@ -64,19 +79,19 @@ def _rows(record: Any, source: Source, outer_name: str, depth: int) -> Iterator[
         for field, path in source.columns.items():
             if shape.name and (value := getter(path)(record)) is not None:
                 row[field], source.formats[name][field], source.keys[path] = value, path, None
-        yield row
+        yield row, group
         return
     if isinstance(shape, Envelope):
         contents, outer_name = list(shape.contents(record)), outer_name or shape.name
     elif (inside := unwrap(record, source.columns)) is not None:
         contents = inside
     else:
-        yield _Loose(_flattened(record, "", _DEEPEST_KEY))
+        yield _Loose(_flattened(record, "", _DEEPEST_KEY)), group
         return
     if not contents:
-        yield {"skipped": "not a post"}
+        yield {"skipped": "not a post"}, group
     for inner in contents:
-        yield from _rows(inner, source, outer_name, depth + 1)
+        yield from _rows(inner, source, outer_name, group, depth + 1)
 
 
 @lru_cache(1024)

@@ -8,6 +8,7 @@ import polars as pl
 
 from mbsum.readers.formats.columns import flags, require
 from mbsum.readers.formats.csv_exports import FORMATS
+from mbsum.readers.formats.group_values import column_named
 from mbsum.readers.source import Source
 
 _MARKED = ("true", "t", "yes", "y", "1", "1.0", "private", "direct")
@@ -42,6 +43,8 @@ class Layout:
                 )
                 for name, reason in marks.items()
             )
+        if group := column_named(source.group_by, names):
+            fields["group"] = pl.col(group).fill_null("")
         used = {field: dict.fromkeys(made.meta.root_names()) for field, made in fields.items()}
         described = {field: " | ".join(columns) for field, columns in used.items()}
         source.formats.setdefault(format.name if format else kind, {}).update(described)

@@ -1,0 +1,1 @@
+"""A summary for each group of posts: ``--group-by``."""

@@ -1,0 +1,99 @@
+"""A real Dask cluster on loopback."""
+
+import shutil
+import socket
+import threading
+
+import pytest
+
+import mbsum
+from mbsum.fanout import cluster as clusters
+from mbsum.fanout import workers
+
+distributed = pytest.importorskip("distributed")
+
+
+def local_cluster(count, **options):
+    return distributed.LocalCluster(
+        n_workers=count,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_port=0,
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        **options,
+    )
+
+
+@pytest.fixture(scope="module")
+def address():
+    with local_cluster(2) as cluster:
+        yield cluster.scheduler_address
+
+
+def hide_after_packing(monkeypatch, packings, *paths):
+    """The workers then find none of these files, as on another machine."""
+    pack, parcels = workers.Parcel.of, []
+
+    def packing(job):
+        parcels.append(pack(job))
+        if len(parcels) == packings:
+            for path in paths:
+                shutil.move(path, path.with_name(f"gone-{path.name}"))
+        return parcels[-1]
+
+    monkeypatch.setattr(workers.Parcel, "of", packing)
+
+
+def test_workers_need_neither_the_plugin_nor_the_model(address, wards, tmp_path, monkeypatch):
+    (model := tmp_path / "sign.json").write_text("-1")
+    serial = wards(model=str(model))
+    assert serial["Hill"].entries[0].text == "Hill bridge shut"
+    hide_after_packing(monkeypatch, 1, model, tmp_path / "probe.py")
+    assert wards(dask=address, model=str(model)).render("json") == serial.render("json")
+    assert len(list((tmp_path / "marks").iterdir())) > 1
+
+
+def test_workers_compare_without_the_topics_files(address, towns, tmp_path, monkeypatch):
+    serial = towns()
+    hide_after_packing(monkeypatch, 1, tmp_path / "towns")
+    assert towns(dask=address) == serial
+
+
+def test_a_worker_of_another_version_is_refused(address, wards, monkeypatch):
+    monkeypatch.setattr(clusters, "version", lambda name: "0.0.1")
+    with pytest.raises(mbsum.WorkerError, match=r"has mbsum .* Install mbsum==0\.0\.1"):
+        wards(dask=address)
+
+
+def test_a_lost_workers_groups_are_done_again(address, wards, tmp_path):
+    survived = wards(dask=address, does="die once")
+    assert (tmp_path / "marks" / "died").exists()
+    assert survived.render("json") == wards(does="die once").render("json")
+
+
+def test_a_cluster_without_workers_and_a_lost_scheduler_are_errors(wards, monkeypatch):
+    with local_cluster(0) as cluster:
+        with monkeypatch.context() as patch:
+            patch.setattr(clusters, "_EMPTY_SECONDS", 0)
+            with pytest.raises(mbsum.WorkerError, match="has no workers"):
+                wards(dask=cluster.scheduler_address)
+        threading.Timer(0.5, cluster.sync, [cluster.scheduler.close]).start()
+        with pytest.raises(mbsum.WorkerError, match="Lost the Dask scheduler"):
+            wards(dask=cluster.scheduler_address)
+
+
+def test_an_address_where_nothing_listens_is_one_line(cli):
+    with socket.socket() as taken:
+        taken.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        done = cli("run", mbsum.SAMPLE, "--group-by", "lang", "--ranker=user", "--dask", address)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.splitlines()[-1].startswith(f"Error: No Dask scheduler answers at {address}")
+    assert "Traceback" not in done.stderr
+
+
+def test_without_dask_the_error_says_how_to_get_it(wards, monkeypatch):
+    monkeypatch.setattr(workers, "find_spec", lambda name: None)
+    with pytest.raises(mbsum.OptionError, match=r"pip install 'mbsum\[dask\]'"):
+        wards(dask="anywhere")
