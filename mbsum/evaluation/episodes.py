@@ -8,6 +8,7 @@ from sklearn.metrics.cluster import contingency_matrix, normalized_mutual_info_s
 
 from mbsum.data.arrays import Ints
 from mbsum.data.episodes import Episodes
+from mbsum.errors import InputError
 
 
 def episode_f1(found: Episodes, truth: Sequence[str | None]) -> float:
@@ -21,6 +22,11 @@ def episode_scores(labels: Ints, truth: Sequence[str | None]) -> dict[str, float
     The background is one more class on each side. A true class left without a partner has F1 0.
     """
     judged = [row for row, name in enumerate(truth) if name is not None]
+    if len(truth) != len(labels) or not judged:
+        raise InputError(
+            f"The truth judges {len(judged)} of {len(truth)} posts, and there are {len(labels)} "
+            "labels. Give an episode or None for each post, and judge at least one."
+        )
     true, found = np.array([truth[row] for row in judged]), np.asarray(labels)[judged]
     shared = contingency_matrix(true, found)
     f1 = 2 * shared / np.add.outer(shared.sum(axis=1), shared.sum(axis=0))

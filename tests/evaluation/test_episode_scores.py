@@ -35,3 +35,9 @@ def test_unjudged_posts_are_ignored():
 def test_labels_that_say_nothing_have_no_mutual_information():
     found = mbsum.episode_scores(np.array([0, 1, 0, 1]), list("aabb"))
     assert found == pytest.approx({"micro-f1": 0.5, "macro-f1": 0.5, "nmi": 0})
+
+
+@pytest.mark.parametrize("truth", [["a", "b"], list("aabbc"), [None] * 4])
+def test_a_truth_that_does_not_fit_the_posts_is_refused(truth):
+    with pytest.raises(mbsum.InputError, match="there are 4 labels"):
+        mbsum.episode_scores(np.array([0, 0, 1, 1]), truth)
