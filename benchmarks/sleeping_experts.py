@@ -1,4 +1,4 @@
-"""The figures of docs/sleeping-experts.md: python benchmarks/sleeping_experts.py DATA
+"""How well sleeping-experts finds vital posts: python benchmarks/sleeping_experts.py DATA
 
 Every topic is scored by a model that was trained without it.
 """
@@ -15,9 +15,9 @@ from sklearn.metrics import roc_auc_score
 import mbsum
 from mbsum import Floats, Topic
 from mbsum_sleeping_experts.chains import Chains
+from mbsum_sleeping_experts.experts import VITAL
 
 RANKER = "sleeping-experts"
-VITAL = 2
 
 
 def trained_scores(topic: Topic, teachers: Sequence[Topic]) -> Floats:

@@ -1,6 +1,5 @@
 """Contract checks for any stage, to call from a plugin's tests. See docs/plugins.md."""
 
-import hashlib
 import io
 import os
 import tomllib
@@ -119,9 +118,7 @@ def _pipeline_checks(kind: Kind, config: Config) -> _Checks:
         for budget in ("1words", "1posts", "100000posts"):
             other = Pipeline(config.updated({"budget": budget}))
             yield f"a budget of {budget}", partial(_result, kind, other, _ordinary())
-    if kind == "ranker" and issubclass(
-        installed().find(kind, config.ranker.name).load(), Trainable
-    ):
+    if issubclass(installed().find("ranker", config.ranker.name).load(), Trainable):
         yield "training", partial(_check_training, pipeline)
 
 
@@ -155,14 +152,14 @@ def _check_repeats(kind: Kind, pipeline: Pipeline) -> None:
 def _check_untouched(kind: Kind, pipeline: Pipeline) -> None:
     corpus = _ordinary()
 
-    def digest() -> bytes:
+    def contents() -> list[bytes | str]:
         matrices = (corpus.words, corpus.hashtags, corpus.presence, corpus.tfidf)
         parts = [matrix.sorted_indices().data.tobytes() for matrix in matrices]
-        return hashlib.sha256(b"".join([*parts, corpus.posts.frame.write_csv().encode()])).digest()
+        return [*parts, corpus.posts.frame.write_csv()]
 
-    before = digest()
+    before = contents()
     _result(kind, pipeline, corpus)
-    _require(digest() == before, "It changed what other stages will read. Work on a copy.")
+    _require(contents() == before, "It changed what other stages will read. Work on a copy.")
 
 
 def _check_training(pipeline: Pipeline) -> None:

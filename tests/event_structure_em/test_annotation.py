@@ -119,12 +119,12 @@ def test_a_repost_prefix_is_no_reply_but_a_link_is():
 @pytest.mark.parametrize(
     ("texts", "expected"),
     [
-        (["town flooded after dam burst"], [("burst", "flooded", "connective")]),
-        (["dam burst before town flooded"], [("burst", "flooded", "connective")]),
-        (["after dam burst , town flooded"], [("burst", "flooded", "connective")]),
-        (["before town flooded , dam burst"], [("burst", "flooded", "connective")]),
-        (["school will reopen , town flooded"], [("flooded", "reopen", "tense")]),
-        (["dam burst", "town flooded , dam burst"], [("burst", "flooded", "first report")]),
+        (["town flooded after dam burst"], [("burst", "flooded")]),
+        (["dam burst before town flooded"], [("burst", "flooded")]),
+        (["after dam burst , town flooded"], [("burst", "flooded")]),
+        (["before town flooded , dam burst"], [("burst", "flooded")]),
+        (["school will reopen , town flooded"], [("flooded", "reopen")]),
+        (["dam burst", "town flooded , dam burst"], [("burst", "flooded")]),
         (["town flooded , dam burst"], []),
         (["town flooded after", "dam burst"], []),
     ],
@@ -137,7 +137,7 @@ def test_precedence(texts, expected):
         for token, key in enumerate(spelt(words))
         if key in tenses
     )
-    assert precedences(words, events).select("source", "target", "cue").rows() == expected
+    assert precedences(words, events).select("source", "target").rows() == expected
 
 
 def test_a_very_long_text_in_another_language_keeps_its_most_used_words():

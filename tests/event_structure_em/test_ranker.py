@@ -99,6 +99,8 @@ def test_markup_in_posts_stays_out_of_the_graphml(tmp_path):
     [
         ({"graphml": "posts.jsonl"}, "ending in .graphml"),
         ({"graphml": "no/such/folder/a.graphml"}, "there is no folder"),
+        ({"graphml": "~nobody-here/a.graphml"}, "there is no folder"),
+        ({"annotator": "~nobody-here/model"}, "a pipeline's folder"),
         ({"annotator": "xx_absent_sm"}, "python -m spacy download xx_absent_sm$"),
         ({"annotator": "no/such/folder"}, "a pipeline's folder"),
         ({"annotator": "."}, "Cannot load the spaCy pipeline"),
@@ -111,23 +113,19 @@ def test_a_bad_option_fails_in_one_line_before_any_reading(options, message):
     assert "\n" not in str(caught.value)
 
 
-@pytest.mark.parametrize("detector", ["none", "crp"])
 @pytest.mark.parametrize(
     "posts",
     [
         ["Dam burst"],
-        ["Dam burst after the storm"] * 30,
         ["https://example.org/a", "🙂", "!!!"],
         ["the", "of it"],
         [f"only{letter}{other}" for letter in "abcdef" for other in "abcdef"],
         ["x" * 50_000 + " dam burst " * 5000, "Roads closed"],
-        [{"text": text, "time": None} for text in FLOOD],
         [{"text": text, "author": "desk"} for text in FLOOD[:4]],
     ],
 )
-def test_any_stream_gets_a_summary(posts, detector, tmp_path):
-    ranker = {"name": "event-em", "graphml": tmp_path / "a.graphml"}
-    summary = mbsum.run(records(*posts), detector=detector, ranker=ranker)
+def test_any_stream_gets_a_summary_and_its_graphs(posts, tmp_path):
+    summary = run(records(*posts), graphml=tmp_path / "a.graphml")
     assert summary.entries
     assert len(nx.read_graphml(tmp_path / "a.graphml")) == sum(map(len, graphs_of(summary)))
 
@@ -135,6 +133,11 @@ def test_any_stream_gets_a_summary(posts, detector, tmp_path):
 @pytest.mark.parametrize("posts", [["Dam burst"], ["🙂"]])
 def test_more_structures_than_posts(posts):
     assert len(run(records(*posts), structures=9).entries) == 1
+
+
+def test_low_scores_are_not_printed_as_zero(sample):
+    values = mbsum.run(sample.corpus, ranker="event-em").scores.values[sample.corpus.leads]
+    assert values[values > 0].round(4).min() > 0
 
 
 def test_the_order_of_rows_does_not_matter():

@@ -7,7 +7,7 @@ import pytest
 
 import mbsum
 from mbsum_event_structure_em.annotation.discourse import Discourse
-from mbsum_event_structure_em.structures.threads import _among_neighbours, connection
+from mbsum_event_structure_em.structures.threads import _among_neighbours, stray_discount
 from streams import corpus_of
 
 SIDES = list(itertools.permutations(["north", "south", "east", "west", "old", "new"], 2))
@@ -37,7 +37,7 @@ def test_a_report_is_not_blamed_for_the_chatter_under_it():
     report = "Mayor resigned after police evacuated London and the river flooded"
     corpus = corpus_of(*NEWS, *thread("report", report, ECHOES))
     discourse = np.where(corpus.links.reply >= 0, Discourse.REPLY, Discourse.REPORT)
-    factors = connection(corpus, np.arange(len(corpus)), discourse)
+    factors = stray_discount(corpus, np.arange(len(corpus)), discourse)
     assert factors[len(NEWS)] > 0.9
     assert factors[len(NEWS) + 1 :].max() < 0.1
 
@@ -58,8 +58,3 @@ def test_neighbours_are_averaged_as_a_loop_would():
         )
         expected.append(np.average(means, weights=weights))
     assert _among_neighbours(values, terms) == pytest.approx([*expected, 0])
-
-
-def test_low_scores_are_not_printed_as_zero(sample):
-    values = mbsum.run(sample.corpus, ranker="event-em").scores.values[sample.corpus.leads]
-    assert values[values > 0].round(4).min() > 0

@@ -56,7 +56,8 @@ def test_rebuilt_weights_learn_their_corpora_and_no_handle(folder):
     annotator = BuiltinAnnotator(
         *(MaxEnt.from_parameters(json.loads(f)["parameters"]) for f in files)
     )
-    assert event_accuracy(annotator, read_timeml(folder, "train")).recall == 1
+    events = event_accuracy(annotator, read_timeml(folder, "train"))
+    assert events.correct == events.wanted == 40
     assert entity_accuracy(annotator, read_btc(folder, "train")) == Accuracy(60, 60, 60)
     assert entity_accuracy(annotator, read_btc(folder, "train"), handles=False).wanted == 40
     assert not any("ada_" in file for file in files)

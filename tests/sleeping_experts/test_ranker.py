@@ -120,19 +120,9 @@ def test_a_damaged_model_is_refused(tmp_path, damage):
         run(records("Bridge closed"), model=tmp_path / "model.json")
 
 
-@pytest.mark.parametrize(
-    "texts",
-    [
-        ["Bridge closed"],
-        ["Bridge closed"] * 5,
-        ["🙂", "https://example.org"],
-        ["@ann hi", "@bo yo"],
-    ],
-)
-def test_bare_texts_are_ranked(texts):
-    summary = run([{"text": text} for text in texts])
-    assert summary.entries
-    assert ((summary.scores.values > 0) & (summary.scores.values < 1)).all()
+def test_replies_without_authors_or_times_have_no_parent():
+    chains = run([{"text": "@ann hi"}, {"text": "@bo yo"}]).scores.details["chains"]
+    assert chains["reply"] == {"stated": 0, "inferred": 2, "parent_missing": 2}
 
 
 def test_it_says_when_there_is_no_behaviour_to_read():

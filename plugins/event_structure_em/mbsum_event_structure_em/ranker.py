@@ -1,5 +1,6 @@
 """The ranker ``event-em``."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,13 +30,13 @@ from mbsum_event_structure_em.structures.graphs import as_graphml, as_node_link,
 from mbsum_event_structure_em.structures.observations import Observations, author_pools
 from mbsum_event_structure_em.structures.relevance import foreground_mass, merit, spread_scores
 from mbsum_event_structure_em.structures.search import choose_count, fit_best
-from mbsum_event_structure_em.structures.threads import connection
+from mbsum_event_structure_em.structures.threads import stray_discount
 from mbsum_event_structure_em.structures.timeliness import prompt_posters, timeliness
 
 _BURST_ODDS = 4
 _ONE_ACCOUNTS_SHARE = 0.01
-_SOLICITING = 0.2
-_LEGIBLE = 0.25  # Worth spans many powers of ten, and most of it would be printed as 0.
+_ADVERTISEMENT = 0.2
+_LEGIBLE_POWER = 0.25  # Worth spans many powers of ten, and most of it would be printed as 0.
 _FOREIGN_WORTH_A_NOTE = 0.05
 
 
@@ -58,7 +59,7 @@ class EventEmRanker:
             # The suffix keeps a slip from overwriting the posts or the summary.
             if not self.graphml.lower().endswith(".graphml"):
                 raise OptionError(f"Will not write {self.graphml}. Give a name ending in .graphml.")
-            check_outputs([Path(self.graphml).expanduser()])
+            check_outputs([self._graphml_path])
         self._load_annotator()
 
     def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
@@ -81,25 +82,29 @@ class EventEmRanker:
         mass = foreground_mass(mixture, observed.texts, posterior, annotations.discourse)
         mass = mass * timeliness(mass, corpus.posts.seconds[leads])
         merits = merit(annotations, mentions, posters[texts])
-        merits *= np.where(corpus.solicits[leads], _SOLICITING, 1)
-        merits *= connection(corpus, texts, annotations.discourse)
+        merits *= np.where(corpus.solicits[leads], _ADVERTISEMENT, 1)
+        merits *= stray_discount(corpus, texts, annotations.discourse)
         scores = spread_scores(mass, merits, structures, mentions)
         # Texts that were not read come last, the most repeated first.
         values, groups = -1 / posters, np.full(len(corpus.leads), -1)
-        values[texts], groups[texts] = (scores / (scores.max() or 1)) ** _LEGIBLE, structures
+        values[texts], groups[texts] = (scores / (scores.max() or 1)) ** _LEGIBLE_POWER, structures
 
         sizes = np.bincount(groups + 1, corpus.copies, count + 1)[1:].astype(np.int64)
         graphs = structure_graphs(mixture, observed, posterior, sizes)
         graphs = [graph for graph in graphs if graph.graph["posts"]]
         if self.graphml:
-            write_whole({Path(self.graphml).expanduser(): as_graphml(graphs)})
+            write_whole({self._graphml_path: as_graphml(graphs)})
         details = {
-            "annotation": _account(annotations),
+            "annotation": _census(annotations),
             "em": {"structures": count, "steps": fit.steps, "converged": fit.converged},
             "structures": [as_node_link(graph) for graph in graphs],
         }
         notes = _notes(annotations, annotator, len(corpus.leads))
         return Scores(values[corpus.text_of], groups[corpus.text_of], details, notes)
+
+    @property
+    def _graphml_path(self) -> Path:
+        return Path(os.path.expanduser(self.graphml or ""))  # noqa: PTH111 (an unknown ~user)
 
     def _load_annotator(self) -> Annotator:
         if self.annotator == "builtin":
@@ -125,7 +130,7 @@ def _shortlist(
     return np.sort(np.lexsort((waits, ~is_reserved))[:most])
 
 
-def _account(annotations: Annotations) -> dict[str, Any]:
+def _census(annotations: Annotations) -> dict[str, Any]:
     """How many texts have each kind of annotation."""
     mentions, relations = annotations.mentions, annotations.relations
     found = {

@@ -59,7 +59,7 @@ class Annotations:
 
         events = tagged.filter(kind=EVENT)
         relations = [
-            precedences(words, events).drop("cue").with_columns(type=pl.lit("precedes")),
+            precedences(words, events).with_columns(type=pl.lit("precedes")),
             identities(events, tagged.filter(IS_ENTITY)).with_columns(type=pl.lit("identity")),
         ]
         return cls(

@@ -17,8 +17,8 @@ _TIMES = {"past": -1, "present": 0, "future": 1}
 def precedences(words: Words, events: pl.DataFrame) -> pl.DataFrame:
     """Order each two neighbouring events of a text, the source being the earlier.
 
-    The ``cue`` is a connective if there is one, or else a change of tense, or else which event the
-    stream reported first. Texts must be in time order.
+    A connective decides if there is one, or else a change of tense, or else which event the stream
+    reported first. Texts must be in time order.
     """
     signs = words.among(_EARLIER_FIRST).astype(int) - words.among(_LATER_FIRST)
     is_fronted = words.neighbour(words.spelt(r"^[^.!?:;]+$"), -1, outside=0) == 0
@@ -36,21 +36,14 @@ def precedences(words: Words, events: pl.DataFrame) -> pl.DataFrame:
         return pl.col(column).shift(-1) - pl.col(column)
 
     opened = pl.col("fronted") - pl.col("fronted").shift(fill_value=0)
-    orders = {
-        "connective": pl.when(to_next("connective") != 0)
-        .then(to_next("connective"))
-        .otherwise(opened),
-        "tense": to_next("time"),
-        "first report": to_next("first_report"),
-    }
+    cues = (to_next("connective"), opened, to_next("time"), to_next("first_report"))
     key, following = pl.col("key"), pl.col("key").shift(-1)
-    is_forward = pl.coalesce(pl.when(order != 0).then(order > 0) for order in orders.values())
+    is_forward = pl.coalesce(pl.when(cue != 0).then(cue > 0) for cue in cues)
     return (
         marked.select(
             "text",
             source=pl.when(is_forward).then(key).otherwise(following),
             target=pl.when(is_forward).then(following).otherwise(key),
-            cue=pl.coalesce(pl.when(order != 0).then(pl.lit(cue)) for cue, order in orders.items()),
             is_pair=(to_next("text") == 0) & (key != following) & is_forward.is_not_null(),
         )
         .filter("is_pair")

@@ -1,5 +1,6 @@
 """Any spaCy pipeline as the annotator."""
 
+import os
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -25,8 +26,7 @@ _KINDS = {
 _NOT_NAMES = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
 _TENSES = {"Past": "past", "Pres": "present", "Fut": "future"}
 _TOKENS = pl.Schema(
-    {"text": pl.Int64()}
-    | dict.fromkeys(["spelling", "pos", "tense", "place", "label"], pl.String())
+    {"text": pl.Int64()} | dict.fromkeys(["spelling", "pos", "tense", "iob", "label"], pl.String())
 )
 _FEWEST_STOP_WORDS = 0.15
 
@@ -94,7 +94,7 @@ def _entities(tokens: pl.DataFrame) -> pl.DataFrame:
     token, label = pl.col("token"), pl.col("label")
     return (
         tokens.filter(label != "", ~label.is_in(_NOT_NAMES))
-        .group_by((pl.col("place") == "B").cum_sum(), maintain_order=True)
+        .group_by((pl.col("iob") == "B").cum_sum(), maintain_order=True)
         .agg(
             token.min(),
             stop=token.max() + 1,
@@ -106,7 +106,7 @@ def _entities(tokens: pl.DataFrame) -> pl.DataFrame:
 
 @lru_cache(maxsize=1)
 def _load(name: str) -> Language:
-    folder = Path(name).expanduser()
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises on an unknown ~user)
     # Not just any package: a shared config must not be able to import what it likes.
     is_package = name in spacy.util.get_installed_models()
     if not is_package and not folder.is_dir():

@@ -15,7 +15,7 @@ _LEAST_CONNECTED = 0.5
 _STEEPNESS = 10
 
 
-def connection(corpus: Corpus, texts: Ints, discourse: Ints) -> Floats:
+def stray_discount(corpus: Corpus, texts: Ints, discourse: Ints) -> Floats:
     """1 for most texts, and near 0 where neither a text nor its thread has the story's terms.
 
     A lone post may be news in words of its own, so the discount grows with the size of the thread.
@@ -29,8 +29,8 @@ def connection(corpus: Corpus, texts: Ints, discourse: Ints) -> Floats:
         return np.ones(len(texts))
 
     pooling = membership(thread, len(sizes))
-    is_opening = discourse != Discourse.REPLY
-    others = np.maximum((pooling[:, is_opening] @ terms[is_opening]).sign().sum(axis=0) - 1, 0)
+    is_no_reply = discourse != Discourse.REPLY
+    others = np.maximum((pooling[:, is_no_reply] @ terms[is_no_reply]).sign().sum(axis=0) - 1, 0)
     pooled = pooling @ terms
     per_term = _support(pooled, others) / np.maximum(pooled.sum(axis=1), 1)
     supports = np.array([_support(terms, others), per_term[thread]])

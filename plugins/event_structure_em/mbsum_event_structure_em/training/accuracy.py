@@ -15,14 +15,6 @@ class Accuracy:
     wanted: int
 
     @property
-    def precision(self) -> float:
-        return self.correct / max(self.found, 1)
-
-    @property
-    def recall(self) -> float:
-        return self.correct / max(self.wanted, 1)
-
-    @property
     def f1(self) -> float:
         return 2 * self.correct / max(self.found + self.wanted, 1)
 
