@@ -20,8 +20,12 @@ _chores: list[Callable[[], object]] = []
 
 @contextmanager
 def stopping_outright() -> Iterator[None]:
-    with _handling(signal.SIGINT, signal.default_int_handler, signal.SIG_DFL):
-        yield
+    with _handling(signal.SIGINT, signal.default_int_handler, _stop):
+        # Its import installs a handler of its own, which would swallow the signal.
+        import polars  # noqa: F401
+
+        with _handling(signal.SIGINT, _stop, signal.SIG_DFL):
+            yield
 
 
 @contextmanager

@@ -24,7 +24,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, inspect, compare, train, pyramid, plugins, config):
+for command in (run, inspect, compare, train):
+    app.command()(stopping_outright()(command))
+for command in (pyramid, plugins, config):
     app.command()(command)
 
 
@@ -32,7 +34,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with stopping_outright(), console.reporting():
+        with console.reporting():
             status = app(sys.argv[1:] or ["--help"], prog_name="mbsum", standalone_mode=False)
     except MbsumError as error:
         console.say(f"Error: {error}")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from typer import Argument, Exit, Option
 
 import mbsum
-from mbsum import reports
 from mbsum.cli import console, flags
 from mbsum.errors import OptionError
 from mbsum.files import STANDARD, check_outputs
+from mbsum.reports import FORMATS
 
 if TYPE_CHECKING:
     from mbsum.config import Config
@@ -102,20 +102,14 @@ def compare(
     from mbsum.comparison.systems import usual_pipelines
 
     flags.load_plugins(plugin)
-    if format := format and format.lower():
-        reports.check_format(format)
-    if not datasets:
-        console.say(
-            "No dataset was given, so this is the bundled sample: a fictional town's posts."
-        )
-        datasets = [mbsum.SAMPLE]
+    targets = [(path, FORMATS.choose(path, format)) for path in output or [STANDARD]]
+    targets += [(sheet, "sheet")] if sheet else []
+    datasets = datasets or [console.sample("dataset")]
     specs = pipeline or ([] if summaries else usual_pipelines())
     pipelines = _by_name(list(map(_pipeline, specs)))
     for setting in settings or ():
         pipelines |= _with_setting(pipelines, setting)
     outside = _by_name([_summaries(spec) for spec in summaries or ()])
-    targets = [(path, format or reports.format_of(path)) for path in output or [STANDARD]]
-    targets += [(sheet, "sheet")] if sheet else []
     topics = mbsum.read_topics([*datasets, *(train_on or ())])
     inputs = [*(assessed or ()), *(file for topic in topics for file in topic.files)]
     inputs += [file for path in outside.values() for file in (path, *path.glob("*.txt"))]

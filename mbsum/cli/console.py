@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import mbsum
 from mbsum.files import STANDARD, write_whole
 from mbsum.render.escaping import one_line
 from mbsum.stages.progress import LOGGER
@@ -72,6 +73,11 @@ def reporting() -> Iterator[None]:
 def say(notice: str) -> None:
     _REPORTER.clear()
     print(one_line(notice), file=sys.stderr)
+
+
+def sample(instead_of: str) -> Path:
+    say(f"No {instead_of} was given, so this is the bundled sample: a fictional town's posts.")
+    return mbsum.SAMPLE
 
 
 def show(result: str) -> None:

@@ -11,7 +11,7 @@ from typer import Argument, Option
 import mbsum
 from mbsum.cli import console, flags
 from mbsum.files import STANDARD, check_outputs
-from mbsum.render import check_format, format_of
+from mbsum.render import FORMATS
 
 if TYPE_CHECKING:
     from mbsum import Summaries, Summary
@@ -73,11 +73,11 @@ def run(
         pseudonymise=pseudonymise or None,
         **reading,
     )
-    names = inputs or chosen.found_input(piped=_is_piped()) or [_default_input()]
+    names = inputs or chosen.found_input(piped=_is_piped())
+    names = names or ["-" if _is_piped() else str(console.sample("input"))]
     read_files = flags.files_of(names) + flags.files_behind([chosen], [config], plugin)
     check_outputs(filter(None, [output, assignments]), read_files)
-    format = format.lower() if format else format_of(output)
-    check_format(format)
+    format = FORMATS.choose(output, format)
 
     result = mbsum.run(flags.sources(names), config=chosen, jobs=jobs, dask=dask)
     for notice in _notices(result):
@@ -104,10 +104,3 @@ def _is_piped() -> bool:
         return not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
     except (AttributeError, OSError):  # It is closed, or is no file.
         return False
-
-
-def _default_input() -> str:
-    if _is_piped():
-        return "-"
-    console.say("No input was given, so this is the bundled sample: a fictional town's posts.")
-    return str(mbsum.SAMPLE)

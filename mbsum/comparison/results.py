@@ -3,9 +3,9 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
-from mbsum import reports
 from mbsum.comparison.judge import Judge, Rules
 from mbsum.comparison.outcomes import Outcome
 from mbsum.comparison.panels import PANELS, QUALITY, Panel
@@ -13,6 +13,7 @@ from mbsum.comparison.systems import System
 from mbsum.errors import unknown
 from mbsum.evaluation.statistics import Difference, Estimate, holm
 from mbsum.files import write_whole
+from mbsum.reports import FORMATS
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Comparison:
     seed: int
     notes: tuple[str, ...]
 
-    @property
+    @cached_property
     def measures(self) -> list[str]:
         found = (o.scores for each in self.outcomes.values() for o in each.values())
         return list(dict.fromkeys(measure for scores in found for measure in scores))
@@ -85,11 +86,11 @@ class Comparison:
 
     def render(self, format: str = "text") -> str:
         """As text, markdown, csv, json, latex or html, or as the sheet for assessors."""
-        return reports.render(self, format)
+        return FORMATS.render(self, format)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write the report, in the format that the extension names unless one is given."""
-        write_whole({Path(path): self.render(format or reports.format_of(Path(path)))})
+        write_whole({Path(path): self.render(FORMATS.choose(Path(path), format))})
 
     def __str__(self) -> str:
         return self.render()

@@ -17,7 +17,7 @@ from mbsum.data.episodes import BACKGROUND, Episodes
 from mbsum.data.scores import Scores
 from mbsum.files import write_whole
 from mbsum.readers.values import tweet_ids
-from mbsum.render import format_of, render
+from mbsum.render import FORMATS
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Result(ABC):
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write it in the format that the extension names, unless one is given."""
-        write_whole({Path(path): self.render(format or format_of(Path(path)))})
+        write_whole({Path(path): self.render(FORMATS.choose(Path(path), format))})
 
     def __str__(self) -> str:
         return self.render()
@@ -105,7 +105,7 @@ class Summary(Result):
         return as_frame(self)
 
     def render(self, format: str = "text") -> str:
-        return render(self, format)
+        return FORMATS.render(self, format)
 
     def _repr_html_(self) -> str:
         from mbsum.render.page import as_fragment

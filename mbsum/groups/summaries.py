@@ -10,7 +10,7 @@ import polars as pl
 from mbsum.config import Config
 from mbsum.data.posts import Posts
 from mbsum.data.summary import Result, Summary
-from mbsum.render import render
+from mbsum.render import FORMATS
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Summaries(Result, Mapping[str | None, Summary]):
         return groups_as_frame(self)
 
     def render(self, format: str = "text") -> str:
-        return render(self, format, "groups_")
+        return FORMATS.render(self, format, "groups_")
 
     def _repr_html_(self) -> str:
         from mbsum.render.page import groups_as_fragment

@@ -92,8 +92,9 @@ def _members(records: Records, group_by: str) -> pl.DataFrame:
         members = members.with_columns(spelling.str.strip_chars().str.strip_prefix("@"))
     members = members.with_columns(spelling.str.replace_all(r"\s+", " ").str.strip_chars())
     members = members.filter(spelling != "")
+    folded = spelling.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     # A spreadsheet or pandas may have turned 3 into 3.0.
-    key = spelling.str.normalize("NFC").str.to_lowercase().str.replace(r"^(\d+)\.0$", "${1}")
+    key = spelling if own == "file" else folded.str.replace(r"^(\d+)\.0$", "${1}")
     members = frame.select("row").join(members, on="row", how="left").with_columns(key=key)
     return members.sort("spelling").unique(["row", "key"], keep="first")
 

@@ -87,7 +87,8 @@ class Records:
             found = gather(posts, config)
         sources = [one.source for one in found if one.refusal is None]
         notes = _notes_on_files(found)
-        check_chosen({key: None for source in sources for key in source.keys}, config.columns)
+        keys = {key: None for source in sources for key in source.keys}
+        check_chosen(keys, {} if isinstance(posts, Posts) else config.columns)
         cleaned = clean(_stacked(found), config, [source.name for source in sources])
         return cls(withdraw(cleaned.with_row_index("row")), sources, filters, notes)
 

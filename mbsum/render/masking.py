@@ -11,7 +11,8 @@ import polars as pl
 from mbsum.data.posts import LINKS, Posts
 from mbsum.text.tokens import UNSPACED
 
-_LINK = r"(?i)[ \t]*(?:[a-z][a-z0-9+]*://|\bhttps?:|\bwww\.|\bmailto:|\bdid:\w+:)\S*"
+# A word edge in ASCII terms is several times faster to find, and links are written in it.
+_LINK = r"(?i)[ \t]*(?:[a-z][a-z0-9+]*://|(?-u:\b)(?:https?:|www\.|mailto:|did:\w+:))\S*"
 _LONG_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{15,}"
 _ADDRESSES = (
     r"(?P<sigil>[@＠]|\bu/)(?P<handle>\w+(?:[.-][a-z0-9_]\w*)*(?:@[\w.-]*\w)?)"
@@ -94,7 +95,9 @@ class Mask:
             if match.lastgroup != "word":
                 return "" if match["link"] else f"[{match.lastgroup}]"
             word = match[0].lower()
-            return "[id]" if word in ids else self.account(word) if word in handles else match[0]
+            if word in handles:
+                return self.account(word)
+            return "[id]" if word in ids else re.sub(_LONG_ID, "[id]", match[0])
 
         suspects = pieces.filter(
             (hidden.list.len() > 0) | pieces.str.contains(_MAY_HOLD_AN_ADDRESS)

@@ -2,7 +2,8 @@
 
 import shutil
 import socket
-import threading
+import subprocess
+import sys
 
 import pytest
 
@@ -13,21 +14,10 @@ from mbsum.fanout import workers
 distributed = pytest.importorskip("distributed")
 
 
-def local_cluster(count, **options):
-    return distributed.LocalCluster(
-        n_workers=count,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        scheduler_port=0,
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        **options,
-    )
-
-
 @pytest.fixture(scope="module")
 def address():
-    with local_cluster(2) as cluster:
+    loopback = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         yield cluster.scheduler_address
 
 
@@ -72,15 +62,23 @@ def test_a_lost_workers_groups_are_done_again(address, wards, tmp_path):
     assert survived.render("json") == wards(does="die once").render("json")
 
 
-def test_a_cluster_without_workers_and_a_lost_scheduler_are_errors(wards, monkeypatch):
-    with local_cluster(0) as cluster:
-        with monkeypatch.context() as patch:
-            patch.setattr(clusters, "_EMPTY_SECONDS", 0)
-            with pytest.raises(mbsum.WorkerError, match="has no workers"):
-                wards(dask=cluster.scheduler_address)
-        threading.Timer(0.5, cluster.sync, [cluster.scheduler.close]).start()
+def test_a_cluster_without_workers_and_a_lost_scheduler_are_errors(wards, monkeypatch, tmp_path):
+    file = tmp_path / "scheduler.json"
+    line = "-m dask scheduler --host 127.0.0.1 --port 0 --dashboard-address 127.0.0.1:0"
+    scheduler = subprocess.Popen([sys.executable, *line.split(), "--scheduler-file", file])
+    try:
+        with distributed.Client(scheduler_file=str(file)) as client:
+            address = client.scheduler.address
+        monkeypatch.setattr(clusters, "_EMPTY_SECONDS", 0)
+        with pytest.raises(mbsum.WorkerError, match="has no workers"):
+            wards(dask=address)
+        pack = workers.Parcel.of
+        monkeypatch.setattr(workers.Parcel, "of", lambda job: scheduler.kill() or pack(job))
         with pytest.raises(mbsum.WorkerError, match="Lost the Dask scheduler"):
-            wards(dask=cluster.scheduler_address)
+            wards(dask=address)
+    finally:
+        scheduler.kill()
+        scheduler.wait()
 
 
 def test_an_address_where_nothing_listens_is_one_line(cli):

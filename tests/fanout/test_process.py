@@ -62,6 +62,15 @@ def test_an_interrupt_ends_native_code_and_every_worker(wards, tmp_path, jobs):
     assert {path.name for path in tmp_path.iterdir()} == {"marks", "probe.py", "wards.jsonl"}
 
 
+def test_an_interrupt_is_heard_before_any_post_is_read(tmp_path):
+    slow = "import polars\nopen('loading', 'w').close()\nsum(range(10**13))"
+    (tmp_path / "slow.py").write_text(slow)
+    with started(tmp_path, "-m", "mbsum", "run", "--plugin", "slow.py") as process:
+        wait_for(1, tmp_path, "loading")
+        process.send_signal(signal.SIGINT)
+        assert_stops_in_silence(process)
+
+
 def test_an_interrupt_removes_the_copy_of_piped_input(tmp_path):
     (tmp_path / "marks").mkdir()
     with started(tmp_path, "-m", "mbsum", "inspect", "-") as process:

@@ -8,6 +8,7 @@ import pytest
 
 import mbsum
 from mbsum.readers.grouping import read_groups
+from mbsum.stages.registry import installed
 from streams import records
 
 
@@ -46,7 +47,7 @@ def test_a_column_or_a_list_in_any_container(kind, values, tmp_path):
 
 def test_spellings_are_joined_and_names_are_in_the_order_that_people_use():
     posts = tagged(
-        "week 10", "Week  2 ", "week 2", "week 2", " ", "NA", "Leith, Fife", "[sic]", 3, 3.0
+        "week 10", "Ｗeek  2. ", "week 2", "week 2", " ", "NA", "Leith, Fife", "[sic]", 3, 3.0
     )
     assert list(groups_of(posts, "WARD NAME").items()) == [
         ("3", ["p8", "p9"]),
@@ -110,6 +111,24 @@ def test_a_file_without_the_column_is_named_and_its_posts_are_kept(tmp_path):
     whole, groups = read_groups(tmp_path, mbsum.Config(group_by="topic"))
     assert list(groups) == ["roads", None]
     assert whole.notes == (f"There is no column 'topic' in {tmp_path / 'b.csv'}.",)
+
+
+def test_a_plugins_reader_may_add_columns_to_group_by(tmp_path, monkeypatch):
+    class Rooms:
+        def recognises(self, source):
+            return True
+
+        def read(self, source):
+            yield pl.DataFrame({"id": ["1", "2"], "text": ["Hi", "Bye"], "Room": ["a", "b"]})
+
+    class Plugin:
+        @mbsum.hookimpl
+        def mbsum_readers(self):
+            return [mbsum.Stage("rooms", "", Rooms)]
+
+    monkeypatch.setattr(installed(), "stages", list(installed().stages))
+    installed().add(Plugin(), "rooms")
+    assert groups_of(b"anything", "room") == {"a": ["1"], "b": ["2"]}
 
 
 def test_filters_come_first_and_may_empty_a_group():

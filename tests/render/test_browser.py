@@ -5,6 +5,9 @@ import shutil
 
 import pytest
 
+import mbsum
+from streams import planted
+
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -88,6 +91,19 @@ def test_the_keyboard_reaches_an_entry_and_its_related_posts(show, timeline):
 def test_a_phone_needs_no_sideways_scrolling(show, summary, request):
     page = show(request.getfixturevalue(summary), width=320)
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_each_group_has_anchors_of_its_own_and_fits_a_phone(show):
+    stream = planted(0, episodes=2, size=60, chatter=100)
+    posts = [post | {"ward": ["Hill", "q" * 300]} for post in stream]
+    page = show(mbsum.run(posts, group_by="ward", detector="kmeans", ranker="user"), width=320)
+    ids = page.locator("[id]").evaluate_all("all => all.map(e => e.id)")
+    assert len(ids) == len(set(ids))
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    page.locator("#groups a").last.click()
+    playwright.expect(page.locator(".group h2").last).to_be_in_viewport()
+    page.locator(".group:target nav a").first.click()
+    assert page.locator(".group").last.locator("article:target").count() == 1
 
 
 def test_text_is_legible_in_both_schemes(show, timeline):

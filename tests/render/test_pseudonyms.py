@@ -94,6 +94,7 @@ def test_the_output_does_not_depend_on_the_handles_so_no_guess_can_be_tested():
         ("Write to di.ek@mail.example.", "Write to [email]."),
         ("See https://a.example/x and www.b.example or c.example/d or di.com", "See and or or"),
         ("Post msg00421 or 1764000000000000001", "Post [id] or [id]"),
+        ("ann_b posted id1764000000000000001", "user1 posted id[id]"),
         ("Ref 0a1b2c3d-0000-4000-8000-0123456789ab", "Ref [id]"),
         ("感谢李小明的消息", "感谢user4的消息"),
         ("18,000 homes, 3.5m, p1, U.S. aid @ 5", "18,000 homes, 3.5m, p1, U.S. aid @ 5"),
