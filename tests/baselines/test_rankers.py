@@ -220,6 +220,12 @@ def test_a_common_topic_keeps_its_subject_from_period_to_period():
     assert np.mean(topics == np.where(subjects, second, first)) > 0.98
 
 
+@pytest.mark.parametrize("size", [2000, 2001])
+def test_tpm_says_when_it_fits_on_a_sample(size):
+    posts = corpus_of(*(on_day(0, f"River at {n} feet") for n in range(size)))
+    assert any("at most 2,000" in note for note in scores(posts, "tpm").notes) == (size > 2000)
+
+
 def test_greedy_picks_agree_with_a_naive_loop():
     rng = np.random.default_rng(0)
     worth, themes = rng.random((40, 15)) * (rng.random((40, 15)) < 0.4), rng.integers(4, size=40)

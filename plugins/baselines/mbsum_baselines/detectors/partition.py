@@ -46,13 +46,12 @@ class Partitioner(ABC):
         total = presence.shape[0]
         drawn = np.sort(rng.permutation(total)[: self.max_texts])
         is_shared = presence[drawn].sum(axis=0) > 1
-        placeable = np.flatnonzero(presence @ is_shared)
-        sample = np.intersect1d(drawn, placeable)
+        is_placeable = presence @ is_shared > 0
+        placeable, sample = np.flatnonzero(is_placeable), drawn[is_placeable[drawn]]
         guess = int(np.clip(round((total / 2) ** 0.5), 1, _MOST_GUESSED))
         count = min(self.episodes or guess, len(sample))
 
-        labels = np.full(total, BACKGROUND)
-        labels[placeable] = 0
+        labels = np.where(is_placeable, 0, BACKGROUND)
         if count > 1:
             chunks = np.array_split(placeable, 1 + len(placeable) // _TEXTS_PER_CHUNK)
             task = Task(corpus, count, sample, np.flatnonzero(is_shared), chunks)

@@ -9,7 +9,7 @@ from scipy import sparse
 from mbsum import Corpus, Episodes, Ints, Scores, Sparse, option, rank_within
 from mbsum_baselines.periods import periods_of_texts
 from mbsum_baselines.rankers.groups import split_terms
-from mbsum_baselines.rankers.walks import Graph, divrank
+from mbsum_baselines.rankers.walks import Graph, cosine_graph, divrank
 
 _MOST_DATES = 1000
 _KERNEL_REACH = 3
@@ -43,10 +43,10 @@ class EtsRanker:
 def date_graphs(tfidf: Sparse, dates: Ints, spread: float) -> tuple[Graph, Graph]:
     """Cosines between texts of one date, and between texts of two, damped by their distance."""
     vectors, date, term = split_terms(tfidf, dates)
-    loops = vectors.power(2).sum(axis=1)
+    cosines, loops = cosine_graph(vectors), vectors.power(2).sum(axis=1)
     kernel = _kernel(date, term, spread)
     return (
-        lambda values: vectors @ (values @ vectors) - loops * values,
+        lambda values: cosines(values) - loops * values,
         lambda values: vectors @ (kernel @ (values @ vectors)),
     )
 

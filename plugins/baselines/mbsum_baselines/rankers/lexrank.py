@@ -8,9 +8,13 @@ from scipy import sparse
 
 from mbsum import BACKGROUND, Corpus, Episodes, Scores, Sparse, option
 from mbsum_baselines.rankers.groups import split_terms
-from mbsum_baselines.rankers.walks import Graph, pagerank
+from mbsum_baselines.rankers.walks import cosine_graph, pagerank
 
 _PAIRS_PER_BLOCK = 2_000_000
+_CONTINUOUS = (
+    "There are too many pairs of texts to apply a threshold, so this is "
+    "continuous LexRank, which weighs each link by its cosine."
+)
 
 
 @dataclass(frozen=True)
@@ -28,19 +32,11 @@ class LexRanker:
     def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
         vectors, _, _ = split_terms(corpus.tfidf, episodes.labels[corpus.leads] - BACKGROUND)
         pairs = (np.bincount(vectors.indices) ** 2).sum()
-        notes: tuple[str, ...] = ()
-        graph: Graph
-        if self.threshold and pairs <= self.max_pairs:
-            graph = _links(vectors, self.threshold).dot
-        else:
-            # The matrix of all cosines is a product, so it need never be formed.
-            graph = lambda values: vectors @ (values @ vectors)  # noqa: E731
-            if self.threshold:
-                notes = (
-                    "There are too many pairs of texts to apply a threshold, so this is "
-                    "continuous LexRank, which weighs each link by its cosine.",
-                )
-        return Scores(pagerank(graph, vectors.shape[0], self.damping)[corpus.text_of], notes=notes)
+        is_pruned = self.threshold > 0 and pairs <= self.max_pairs
+        graph = _links(vectors, self.threshold).dot if is_pruned else cosine_graph(vectors)
+        values = pagerank(graph, vectors.shape[0], self.damping)
+        notes = (_CONTINUOUS,) if self.threshold and not is_pruned else ()
+        return Scores(values[corpus.text_of], notes=notes)
 
 
 def _links(vectors: Sparse, threshold: float) -> Sparse:

@@ -19,7 +19,7 @@ _PRIOR_WORDS = 200
 _SEED_SHARE = 0.1
 _FORGETTING = 0.1
 _STEPS = 8
-_MOST_FITTED = 2000
+MOST_FITTED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ def propagate(
         texts = np.flatnonzero(periods == period)
         words, _, terms = split_terms(presence[texts], np.zeros(len(texts), np.int64))
         prior = np.hstack([inherited[terms], np.tile(usual[terms, None], bursty)])
-        fitted = rng.permutation(len(texts))[:_MOST_FITTED]
+        fitted = rng.permutation(len(texts))[:MOST_FITTED]
         sample = words[fitted]
 
         topics = prior.copy()

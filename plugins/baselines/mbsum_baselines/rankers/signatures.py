@@ -8,7 +8,7 @@ import polars as pl
 from numpy.random import Generator
 from scipy.special import xlogy
 
-from mbsum import Corpus, Episodes, Floats, Scores, option, percentiles
+from mbsum import Corpus, Episodes, Floats, Scores, option, percentiles, sum_by
 
 GENERAL_WORDS = Path(__file__).with_name("general_words.tsv")
 """How often each word occurs in posts on no one topic. The empty word stands for all rare ones."""
@@ -65,5 +65,5 @@ def general_counts(corpus: Corpus) -> tuple[Floats, float]:
         {"word": corpus.tokens.vocabulary.str.strip_prefix("#"), "term": corpus.terms.of_token}
     )
     known = spellings.filter(pl.col("term") >= 0).unique().join(table, on="word")
-    counts = np.bincount(known["term"].to_numpy(), known["count"].to_numpy(), len(corpus.terms))
-    return counts.astype(np.float64), float(table["count"].sum())
+    counts = sum_by(known["term"].to_numpy(), known["count"].to_numpy(), len(corpus.terms))
+    return counts, float(table["count"].sum())

@@ -8,10 +8,11 @@ from scipy import sparse
 
 from mbsum import Corpus, Episodes, Floats, Ints, Scores, Sparse, option, rank_within
 from mbsum_baselines.periods import periods_of_texts
-from mbsum_baselines.rankers.propagation import Period, propagate
+from mbsum_baselines.rankers.propagation import MOST_FITTED, Period, propagate
 
 _MOST_PERIODS = 100
 _CANDIDATES, _PICKS = 5000, 500
+_SAMPLED = f"Each period's topics were fitted on at most {MOST_FITTED:,} of its texts, at random."
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class TpmRanker:
             texts.append(period.texts)
         worth = sparse.vstack(parts, format="csr")[np.argsort(np.concatenate(texts))]
         values = pick_greedily(worth, themes, self.novelty)
-        return Scores(values[corpus.text_of], groups=themes[corpus.text_of])
+        notes = (_SAMPLED,) if max(map(len, texts)) > MOST_FITTED else ()
+        return Scores(values[corpus.text_of], groups=themes[corpus.text_of], notes=notes)
 
 
 def _coverage(corpus: Corpus, period: Period, topic: Ints) -> Sparse:

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mbsum import Floats
+from mbsum import Floats, Sparse
 
 Graph: TypeAlias = Callable[[Floats], Floats]
 """Multiplies a vector by the graph's symmetric matrix of weights."""
@@ -14,6 +14,11 @@ _TOLERANCE = 1e-7
 _NO_LINKS = 1e-6
 _DIVRANK_DAMPING, _DIVRANK_LEAVING = 0.9, 0.25
 _DIVRANK_STEPS = 10  # Left to converge, the walk settles in small cliques of stray posts.
+
+
+def cosine_graph(vectors: Sparse) -> Graph:
+    """The cosines of all pairs of unit rows. That matrix is a product, so it is never formed."""
+    return lambda values: vectors @ (values @ vectors)
 
 
 def pagerank(graph: Graph, size: int, damping: float) -> Floats:
