@@ -36,8 +36,9 @@ def main() -> None:
         folder = options.inputs or Path(scratch)
         bench = Bench(options.data, folder, pythons, options.sizes, options.largest, options.limit)
         bench.warm_up()
-        for name in options.only:
-            SECTIONS[name](bench)
+        for name, section in SECTIONS.items():
+            if name in options.only:
+                section(bench)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ class Bench:
     pythons: Mapping[str, str]
     sizes: Sequence[int] = (300, 20_000, 567_000)
     largest: int = 5_000_000
-    limit: float = 45
+    limit: float = 30
     _measured: dict[tuple[str, ...], list[Usage]] = field(default_factory=dict)
 
     def warm_up(self) -> None:
@@ -60,7 +60,7 @@ class Bench:
     def _median(self, parts: list[object], runs: int, limit: float, env: dict[str, str]) -> Usage:
         """Sections that need the same figure share its runs."""
         command = list(map(str, parts))
-        usages = self._measured.setdefault((*command, *env.values(), str(limit)), [])
+        usages = self._measured.setdefault((*command, *env.values()), [])
         while len(usages) < runs:
             usages.append(measure(command, limit, env))
         return sorted(usages, key=lambda usage: usage.seconds)[len(usages) // 2]

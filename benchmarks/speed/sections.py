@@ -13,6 +13,7 @@ from steps import FORMATS, REPORTS
 
 COVID, APPLE = "streams/covid-london", "streams/apple/posts.jsonl.gz"
 PARIS = "crisis/parisAttacks2015/posts.jsonl"
+COVID_POSTS = 566_988
 PEERS = {
     "run": "BERTopic",
     "detector crp": "tomotopy HDP",
@@ -108,7 +109,7 @@ def _works(bench: Bench, size: int) -> Iterator[tuple[str, Usage, Usage | None]]
         flags = [] if name == "text" else [f"--format={name}"]
         yield f"format {name}", api, bench.run(posts, *flags)
 
-    files = {name: sample(bench, size, name) for name in names("reader", plugin="mbsum")}
+    files = {name: export(bench, size, name) for name in names("reader", plugin="mbsum")}
     api = bench.api("readers", *files.values())
     for name, file in files.items():
         yield f"reader {name}", api, bench.mbsum("inspect", file)
@@ -133,7 +134,12 @@ def growth(bench: Bench) -> None:
         row(f"{size:,}", now, *("" if now.failed else f"{ratio:.1f}" for ratio in ratios))
 
 
-def sample(bench: Bench, size: int, reader: str = "csv") -> Path:
+def sample(bench: Bench, size: int) -> Path:
+    """At full size it is the stream itself, whose runs the targets share."""
+    return bench.data / COVID if size >= COVID_POSTS else export(bench, size, "csv")
+
+
+def export(bench: Bench, size: int, reader: str) -> Path:
     name = f"{size}.{reader}.{SUFFIXES.get(reader, reader)}"
     return bench.input("export", name, bench.data / COVID, size, reader)
 
