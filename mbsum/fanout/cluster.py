@@ -1,10 +1,11 @@
 """Workers of a Dask cluster that is already running. The scheduler redoes a lost worker's items."""
 
+import asyncio
 import logging
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -12,6 +13,7 @@ from typing import Any
 
 import dask.config
 import distributed
+from distributed.comm.addressing import get_address_host
 
 from mbsum.errors import OptionError, WorkerError
 from mbsum.fanout.parcel import Parcel
@@ -35,19 +37,29 @@ def connected(address: str) -> Iterator["Cluster"]:
         log.setLevel(logging.CRITICAL + 1)
         stack.enter_context(dask.config.set(_SETTINGS))
         try:
-            if not address.strip():
-                raise ValueError("Dask would start a cluster of its own.")
-            client = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
-        except (ValueError, TypeError):
+            get_address_host(address)
+        except ValueError:
             raise OptionError(
                 f"Cannot use {address!r} for --dask. Write tcp://HOST:PORT."
             ) from None
-        except (OSError, RuntimeError, AssertionError):
+        try:
+            with ThreadPoolExecutor(1) as thread:  # A notebook's own thread has a loop already.
+                thread.submit(asyncio.run, _greet(address)).result()
+            client = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+        except Exception as error:  # Whatever else listens there fails in its own way.
             raise WorkerError(
-                f"No Dask scheduler answers at {address}. Check the address, and that it runs."
-            ) from None
+                f"No Dask scheduler answers at {address}. Check that it runs, and that this is "
+                "its own port and not its dashboard's."
+            ) from error
         stack.callback(client.close)
         yield Cluster(client, address)
+
+
+async def _greet(address: str) -> None:
+    """A client would wait for ever on a port that accepts the call and says nothing."""
+    credentials = distributed.Security().get_connection_args("client")  # type: ignore[no-untyped-call]
+    async with asyncio.timeout(_CONNECT_SECONDS):
+        await (await distributed.connect(address, **credentials)).close()  # type: ignore[no-untyped-call]
 
 
 @dataclass(frozen=True)

@@ -84,10 +84,8 @@ def _members(records: Records, group_by: str) -> pl.DataFrame:
     spelling = pl.col("spelling")
     members = members.explode("spelling")
     if own == "hashtag":
-        tags = spelling.str.extract_all(r"[^\s,;|#＃]+")
-        members = (
-            members.with_columns(tags).explode("spelling").with_columns(spelling="#" + spelling)
-        )
+        members = members.with_columns(spelling.str.extract_all(r"[^\s,;|#＃]+"))
+        members = members.explode("spelling").with_columns(spelling="#" + spelling)
     elif own == "author":
         members = members.with_columns(spelling.str.strip_chars().str.strip_prefix("@"))
     members = members.with_columns(spelling.str.replace_all(r"\s+", " ").str.strip_chars())

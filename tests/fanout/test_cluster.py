@@ -91,6 +91,21 @@ def test_an_address_where_nothing_listens_is_one_line(cli):
     assert "Traceback" not in done.stderr
 
 
+def test_a_port_that_accepts_and_says_nothing_is_given_up(wards, monkeypatch):
+    monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 0.2)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as mute,
+        pytest.raises(mbsum.WorkerError, match="No Dask scheduler answers"),
+    ):
+        wards(dask=f"127.0.0.1:{mute.getsockname()[1]}")
+
+
+@pytest.mark.parametrize("senseless", ["", "http://", "no port"])
+def test_a_senseless_address_is_refused(wards, senseless):
+    with pytest.raises(mbsum.OptionError, match="Write tcp://HOST:PORT"):
+        wards(dask=senseless)
+
+
 def test_without_dask_the_error_says_how_to_get_it(wards, monkeypatch):
     monkeypatch.setattr(workers, "find_spec", lambda name: None)
     with pytest.raises(mbsum.OptionError, match=r"pip install 'mbsum\[dask\]'"):
