@@ -13,11 +13,12 @@ from functools import partial
 from pathlib import Path
 
 _LINK, _TOKEN = re.compile(r"https?://\S+"), re.compile(r"#?\w\w+")
+_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")  # sumy drops figures.
 _TOPICS = _POSTS = 30
 
 
-def words_of(text: str) -> list[str]:
-    return _TOKEN.findall(_LINK.sub(" ", text.lower()))
+def split(pattern: re.Pattern[str], text: str) -> list[str]:
+    return pattern.findall(_LINK.sub(" ", text.lower()))
 
 
 def hdp(texts: list[str], stop_words: dict[str, None]) -> None:
@@ -26,7 +27,7 @@ def hdp(texts: list[str], stop_words: dict[str, None]) -> None:
 
     model = tomotopy.HDPModel(min_cf=5, initial_k=_TOPICS, seed=0)
     for text in texts:
-        if words := [word for word in words_of(text) if word not in stop_words]:
+        if words := [word for word in split(_TOKEN, text) if word not in stop_words]:
             model.add_doc(words)
     model.train(20, workers=0)
 
@@ -62,7 +63,7 @@ def sumy(method: str, texts: list[str], **_: object) -> None:
     class Tokenizer:
         """Stands in for sumy's own, which needs NLTK's data and is slower."""
 
-        to_words = staticmethod(words_of)
+        to_words = partial(split, _WORD)
 
     summariser = pkgutil.resolve_name(f"sumy.summarizers.{method}")(Stemmer("english"))
     summariser.stop_words = get_stop_words("english")
