@@ -35,8 +35,7 @@ def rankings(topic: Topic, topics: Sequence[Topic]) -> Iterator[tuple[str, Float
     yield "trained on the other set only", trained_scores(topic, other_set)
     reposts = np.nan_to_num(corpus.posts.numbers("reposts"))
     yield "repost count", reposts
-    highest = np.zeros(len(corpus.leads))
-    np.maximum.at(highest, corpus.text_of, reposts)
+    highest = mbsum.max_by(corpus.text_of, reposts)
     yield "highest repost count among copies", highest[corpus.text_of]
     yield "copies in the input", corpus.copies[corpus.text_of].astype(np.float64)
 

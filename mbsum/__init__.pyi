@@ -8,6 +8,7 @@ from .data.arrays import Floats as Floats
 from .data.arrays import Ints as Ints
 from .data.arrays import Sparse as Sparse
 from .data.arrays import centroid_cosines as centroid_cosines
+from .data.arrays import max_by as max_by
 from .data.arrays import membership as membership
 from .data.arrays import percentiles as percentiles
 from .data.arrays import rank_within as rank_within
@@ -20,10 +21,12 @@ from .data.episodes import BACKGROUND as BACKGROUND
 from .data.episodes import Episode as Episode
 from .data.episodes import Episodes as Episodes
 from .data.model import Model as Model
+from .data.moments import Moments as Moments
 from .data.posts import Posts as Posts
 from .data.scores import Scores as Scores
 from .data.summary import Entry as Entry
 from .data.summary import Summary as Summary
+from .data.surges import poisson_deviance as poisson_deviance
 from .errors import InputError as InputError
 from .errors import MbsumError as MbsumError
 from .errors import OptionError as OptionError
@@ -37,6 +40,7 @@ from .evaluation.rouge import rouge as rouge
 from .evaluation.topics import SAMPLE as SAMPLE
 from .evaluation.topics import Topic as Topic
 from .evaluation.topics import read_topics as read_topics
+from .files import expand_home as expand_home
 from .groups.summaries import Summaries as Summaries
 from .pipeline import Pipeline as Pipeline
 from .readers.inspection import Inspection as Inspection
@@ -57,5 +61,6 @@ from .stages.protocols import Reader as Reader
 from .stages.protocols import Trainable as Trainable
 from .stages.registry import load_plugin as load_plugin
 from .stages.registry import plugins as plugins
+from .text.links import LINK_PATTERN as LINK_PATTERN
 from .text.tokens import TokenKind as TokenKind
 from .text.tokens import Tokens as Tokens

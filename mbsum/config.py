@@ -13,6 +13,7 @@ from typing import Any, Self, TypedDict
 
 from mbsum.data.budget import Budget
 from mbsum.errors import InputError, OptionError, unknown
+from mbsum.files import expand_home
 from mbsum.stages.options import convert
 
 PRESETS = Path(__file__).parent / "presets"
@@ -149,7 +150,7 @@ class Config:
     def option_files(self) -> list[Path]:
         """The files that the stages' options name, such as models."""
         values = _strings([getattr(self, slot).options for slot in SLOTS])
-        return [_expanded(value) for value in values if _exists(_expanded(value))]
+        return [expand_home(value) for value in values if _exists(expand_home(value))]
 
     def with_option_files(self, moved: Mapping[Path, Path]) -> Self:
         """With some of `option_files` in other places."""
@@ -157,7 +158,7 @@ class Config:
         def move(key: str, value: str) -> str:
             # A bare word is more likely a choice that some file happens to share.
             is_path = key == "model" or Path(value).suffix or Path(value).name != value
-            return str(moved[_expanded(value)]) if is_path and _expanded(value) in moved else value
+            return str(moved.get(expand_home(value), value)) if is_path else value
 
         return self.updated(map_strings({slot: self.to_dict()[slot] for slot in SLOTS}, move))
 
@@ -249,8 +250,8 @@ def _with_paths(settings: dict[str, Any], moved: Callable[[Path], Path]) -> dict
     def move(key: str, value: str) -> str:
         if key not in ("input", "model") or value in ("", _PIPED):
             return value
-        path = moved(_expanded(value))
-        return value if path == _expanded(value) and key == "model" else str(path)
+        path = moved(expand_home(value))
+        return value if path == expand_home(value) and key == "model" else str(path)
 
     return dict(map_strings(settings, move))
 
@@ -261,10 +262,6 @@ def _strings(value: Any) -> Iterator[str]:
     elif isinstance(value, Mapping | list | tuple):
         for part in value.values() if isinstance(value, Mapping) else value:
             yield from _strings(part)
-
-
-def _expanded(name: str) -> Path:
-    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises on an unknown ~user)
 
 
 def _exists(path: str | Path) -> bool:

@@ -1,13 +1,14 @@
-"""Writing output so that no input is lost and no half-written file is ever left."""
+"""Paths, and writing output so that no input is lost and no half-written file is ever left."""
 
 import os
 import re
 import shutil
 import stat
 import sys
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePath
 from typing import TextIO
 
 from mbsum.errors import OptionError
@@ -17,6 +18,18 @@ STANDARD = Path("-")
 """Standard input among inputs, and standard output among outputs."""
 _STDOUT = re.compile(r"-|/dev/stdout|/(dev|proc/self)/fd/1")
 _OPEN_ALREADY = re.compile(r"/dev/stderr|/(dev|proc/self)/fd/\d+")
+
+
+def expand_home(path: str | os.PathLike[str]) -> Path:
+    """With ``~`` as the home folder. Unlike Path's method, it lets an unknown ``~name`` stand."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def short_names(paths: Sequence[PurePath]) -> list[str]:
+    """Without the folders that all share. On different drives, they share none."""
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [type(path)(*path.parts[shared:]).as_posix() for path in paths]
 
 
 def is_stdout(path: Path) -> bool:

@@ -36,6 +36,13 @@ def sum_by(groups: Ints, values: Floats | Ints, count: int = 0) -> Floats:
     return np.bincount(groups, values, count).astype(np.float64, copy=False)
 
 
+def max_by(groups: Ints, values: Floats | Ints, count: int = 0) -> Floats:
+    """As `sum_by`, for the highest value. NaN is passed over, and stands where there is none."""
+    highest = np.full(len(np.bincount(groups, minlength=count)), np.nan)
+    np.fmax.at(highest, groups, values.astype(np.float64, copy=False))
+    return highest
+
+
 def rank_within(groups: Ints, values: Floats | Ints) -> Ints:
     """Each item's place in its group, 0 for the highest value. Ties go to the earlier item."""
     order = np.lexsort((-values, groups))

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,7 @@ from typing import Any, Self
 import msgspec
 
 from mbsum.errors import InputError
-from mbsum.files import write_whole
+from mbsum.files import expand_home, write_whole
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,8 @@ class Model:
     def load(cls, path: str | os.PathLike[str], *, ranker: str, format: int) -> Self:
         """Open a model of this ranker, in this format or an older one."""
         remedy = f"Make one with: mbsum train DATASET --ranker {ranker} -o MODEL"
-        file = Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises on an unknown ~user)
         try:
-            model = msgspec.json.decode(file.read_bytes(), type=cls)
+            model = msgspec.json.decode(expand_home(path).read_bytes(), type=cls)
         except OSError as error:
             raise InputError(f"Cannot read the model {path}: {error.strerror}. {remedy}") from None
         except msgspec.DecodeError as error:
@@ -41,3 +41,13 @@ class Model:
         if model.format > format:
             raise InputError(f"{path} has the newer model format {model.format}. Upgrade mbsum.")
         return model
+
+    @staticmethod
+    @contextmanager
+    def checking(path: str | None, *faults: type[Exception]) -> Iterator[None]:
+        """Within this, a ValueError or one of ``faults`` means that the model is damaged."""
+        faults += (ValueError, msgspec.ValidationError)
+        try:
+            yield
+        except faults as error:
+            raise InputError(f"The model {path} is damaged: {error}. Train it again.") from None

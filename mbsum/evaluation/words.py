@@ -13,9 +13,11 @@ import regex  # type: ignore[import-untyped]
 from nltk.stem.porter import PorterStemmer  # type: ignore[import-untyped]
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from mbsum.text.links import LINK_PATTERN
+
 Words: TypeAlias = list[str]
 
-_MARKUP = regex.compile(r"https?://\S*|[@#]\w+|\brt\b")
+_MARKUP = regex.compile(rf"{LINK_PATTERN}|[@#]\w+|\brt\b")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{Nd}}]--[{_UNSPACED}]]"
 _MARK = r"[[\p{Mn}\p{Mc}]--[\ufe00-\ufe0f]]"

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
@@ -20,6 +18,7 @@ from mbsum.data.episodes import Episodes
 from mbsum.data.model import Model
 from mbsum.data.scores import Scores
 from mbsum.errors import InputError, OptionError, unknown
+from mbsum.interrupts import scratch_folder
 from mbsum.stages.built import Built
 from mbsum.stages.options import convert, option
 from mbsum.stages.progress import progress
@@ -103,10 +102,10 @@ class Blend:
             yield self._weighted_parts()
             return
         # A ranker takes its model as a file.
-        with TemporaryDirectory(prefix="mbsum-") as folder:
+        with scratch_folder() as folder:
             parts = self._weighted_parts()
             for number, (label, model) in enumerate(self._saved_models(self.model).items()):
-                path = Path(folder, f"{number}.json")
+                path = folder / f"{number}.json"
                 model.save(path)
                 parts[label] = self._build(label, model=path)
             yield parts
@@ -115,10 +114,8 @@ class Blend:
         """A model for every part that learns, so that none falls back on another unnoticed."""
         bundle = Model.load(path, ranker=_NAME, format=_FORMAT)
         remedy = "Train this blend again with mbsum train."
-        try:
+        with Model.checking(path):
             saved = msgspec.convert(bundle.parameters, dict[str, Model])
-        except msgspec.ValidationError as error:
-            raise InputError(f"The model {path} is damaged: {error}. {remedy}") from None
         learners = _learners(self._weighted_parts())
         for label, part in learners.items():
             if label not in saved or saved[label].ranker != part.origin.name:

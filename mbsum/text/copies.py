@@ -12,11 +12,12 @@ import polars as pl
 
 from mbsum.data.arrays import Bools, Ints, follow, read_only
 from mbsum.data.posts import Posts
+from mbsum.text.links import LINK_PATTERN
 from mbsum.text.tokens import TokenKind, Tokens
 from mbsum.text.wordlists import DENIAL
 
 REPOST_PREFIX = r"^\s*(?i:RT) ?@([\w.@-]*\w):?\s*"
-CUT_END = r"\s*(?:…|\.\.\.)\s*(?:https?://\S+\s*)?$"
+CUT_END = rf"\s*(?:…|\.\.\.)\s*(?:{LINK_PATTERN}\s*)?$"
 _NESTED_PREFIXES = rf"^(?:{REPOST_PREFIX[1:]})+"
 _LABEL = r"^\W*(?i:breaking(?: news)?|just in|update|urgent)\s*[:|!–—-]+\s*"
 _CREDIT = r"(?i:via) @\w+\W*$"

@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from mbsum.data.arrays import Bools, Ints
+from mbsum.text.links import LINK_PATTERN
 from mbsum.text.segmenting import SOUTHEAST_ASIAN, spaced
 from mbsum.text.wordlists import STOP_WORDS, STOP_WORDS_OF
 
-_LINK = r"(?:https?://|www\.|pic\.twitter\.com/)\S*"
+_LINK = rf"{LINK_PATTERN}|(?:www\.|pic\.twitter\.com/)\S*"
 _LINK_TOKEN = "\ue000"  # A private-use character stands for every link.
 UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{SOUTHEAST_ASIAN}"
 _RUN = rf"\p{{Han}}+|[{SOUTHEAST_ASIAN}]+"

@@ -11,7 +11,7 @@ from mbsum.stages.registry import installed
 from streams import records
 
 PROBE = """
-import json, os, signal
+import json, os, signal, time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,8 @@ class Probe:
         is_chosen = corpus.posts["text"][0].startswith("Hill")
         if self.does == "hang":
             sum(range(10**13))  # Native code that keeps the interpreter's lock.
+        while self.does == "wait":
+            time.sleep(0.01)
         if self.does == "fail" and is_chosen:
             raise ZeroDivisionError("no luck")
         if self.does.startswith("die") and is_chosen:

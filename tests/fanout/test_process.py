@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,20 @@ def test_an_interrupt_removes_the_copy_of_piped_input(tmp_path):
         process.wait(30)
         assert_stops_in_silence(process)
     assert not list((tmp_path / "marks").iterdir())
+
+
+def test_an_interrupt_removes_the_models_that_a_blend_has_unpacked(wards, tmp_path):
+    learner = asdict(mbsum.Model("learner", 1, {"vital": 1}))
+    mbsum.Model("blend", 1, {"learner": learner}).save(tmp_path / "blend.json")
+    line = "-m mbsum run wards.jsonl --plugin probe.py --detector none --ranker blend"
+    options = "model=blend.json weights.learner=1 weights.probe=1 parts.probe.marks=marks"
+    settings = [f"--set=ranker.{option}" for option in f"{options} parts.probe.does=wait".split()]
+    with started(tmp_path, *line.split(), *settings) as process:
+        wait_for(1, tmp_path, "marks/[0-9]*")
+        assert list(tmp_path.glob("marks/mbsum-*/*.json"))
+        process.send_signal(signal.SIGINT)
+        assert_stops_in_silence(process)
+    assert not list(tmp_path.glob("marks/mbsum-*"))
 
 
 def test_an_interrupt_while_writing_keeps_the_old_file_and_leaves_no_draft(tmp_path):

@@ -22,3 +22,11 @@ def test_centroid_cosines_weigh_rows_and_allow_empty_or_weightless_groups(sample
     sums = (groups[:, None] == groups) * weights @ vectors.toarray()
     naive = (vectors.toarray() * sums).sum(axis=1) / np.maximum(np.linalg.norm(sums, axis=1), 1e-9)
     assert mbsum.centroid_cosines(vectors, groups, weights) == pytest.approx(naive, abs=1e-6)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from([-2, 0, 5, np.nan])), min_size=1))
+def test_the_highest_of_a_group_is_nan_only_if_it_has_no_number(pairs):
+    groups, values = map(np.array, zip(*pairs, strict=True))
+    known = [values[(groups == group) & ~np.isnan(values)] for group in range(5)]
+    naive = [max(numbers, default=np.nan) for numbers in known]
+    np.testing.assert_array_equal(mbsum.max_by(groups, values, 5), naive)

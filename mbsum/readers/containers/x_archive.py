@@ -12,9 +12,10 @@ from mbsum.readers.containers.json_values import json_values
 from mbsum.readers.formats.mapping import Record, getter
 from mbsum.readers.formats.records import tabulate
 from mbsum.readers.source import NoPostsError, Source
+from mbsum.text.links import LINK_PATTERN
 
 _ASSIGNMENT = re.compile(r"\s*window\.YTD\.(\w+)\.part\d+\s*=")
-_LINKS_AND_MENTIONS = re.compile(r"https?://\S+|@\w+|&\w+;|\W+")
+_LINKS_AND_MENTIONS = re.compile(rf"{LINK_PATTERN}|@\w+|&\w+;|\W+")
 _OPENING = 30
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from mbsum.text.links import LINK_PATTERN
 from mbsum.text.wordlists import STOP_WORDS_OF
 
 UNKNOWN = "und"
@@ -45,7 +46,7 @@ def _guess(texts: pl.Series, stated: pl.Series) -> pl.Series:
     by_script = [pl.when(text.str.contains(s)).then(pl.lit(code)) for code, s in _SCRIPTS.items()]
     evidence = (
         pl.LazyFrame({"text": texts})
-        .select(text.str.to_lowercase().str.replace_all(r"https?://\S+|[@#]\w+", " "))
+        .select(text.str.to_lowercase().str.replace_all(rf"{LINK_PATTERN}|[@#]\w+", " "))
         .with_columns(words=text.str.extract_all(r"[\p{Latin}']+"))
         .select(*votes, script=pl.coalesce(by_script), has_words=words.list.len() > 0)
         .collect(engine="streaming")

@@ -1,8 +1,6 @@
 """The ranker ``event-em``."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +13,7 @@ from mbsum import (
     OptionError,
     Scores,
     check_outputs,
+    expand_home,
     option,
     progress,
     rank_within,
@@ -59,7 +58,7 @@ class EventEmRanker:
             # The suffix keeps a slip from overwriting the posts or the summary.
             if not self.graphml.lower().endswith(".graphml"):
                 raise OptionError(f"Will not write {self.graphml}. Give a name ending in .graphml.")
-            check_outputs([self._graphml_path])
+            check_outputs([expand_home(self.graphml)])
         self._load_annotator()
 
     def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
@@ -93,7 +92,7 @@ class EventEmRanker:
         graphs = structure_graphs(mixture, observed, posterior, sizes)
         graphs = [graph for graph in graphs if graph.graph["posts"]]
         if self.graphml:
-            write_whole({self._graphml_path: as_graphml(graphs)})
+            write_whole({expand_home(self.graphml): as_graphml(graphs)})
         details = {
             "annotation": _census(annotations),
             "em": {"structures": count, "steps": fit.steps, "converged": fit.converged},
@@ -101,10 +100,6 @@ class EventEmRanker:
         }
         notes = _notes(annotations, annotator, len(corpus.leads))
         return Scores(values[corpus.text_of], groups[corpus.text_of], details, notes)
-
-    @property
-    def _graphml_path(self) -> Path:
-        return Path(os.path.expanduser(self.graphml or ""))  # noqa: PTH111 (an unknown ~user)
 
     def _load_annotator(self) -> Annotator:
         if self.annotator == "builtin":

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mbsum import Bools, Corpus, Floats, Ints, Sparse
+from mbsum import Bools, Corpus, Floats, Ints, Sparse, max_by
 from mbsum_sleeping_experts.chains import RESPONSES, Action, Chains
 
 _COUNTS = (0, 1, 2, 4, 8, 16, 64, 256, 1024)
@@ -81,19 +81,19 @@ def _responses(corpus: Corpus, chains: Chains) -> Iterator[_Measure]:
 def _threads(corpus: Corpus, chains: Chains) -> Iterator[_Measure]:
     forest = chains.forest
     yield "depth in its thread", forest.depth[corpus.leads], _COUNTS[1:]
-    yield "longest chain", _highest(corpus, forest.height), _COUNTS[1:]
-    yield "posts in its chains", _highest(corpus, forest.descendants), _COUNTS
+    yield "longest chain", max_by(corpus.text_of, forest.height), _COUNTS[1:]
+    yield "posts in its chains", max_by(corpus.text_of, forest.descendants), _COUNTS
 
 
 def _platform_counts(corpus: Corpus, chains: Chains) -> Iterator[_Measure]:
     """Actions that the platform counted, though the input may hold none of them."""
     for column in ("reposts", "likes", "replies"):
-        yield f"counted {column}", _highest(corpus, corpus.posts.numbers(column)), _COUNTS
+        yield f"counted {column}", max_by(corpus.text_of, corpus.posts.numbers(column)), _COUNTS
 
 
 def _authors(corpus: Corpus, chains: Chains) -> Iterator[_Measure]:
     """Who acts, in terms that are not their name."""
-    yield "followers", _highest(corpus, corpus.posts.numbers("followers")), _FOLLOWERS
+    yield "followers", max_by(corpus.text_of, corpus.posts.numbers("followers")), _FOLLOWERS
 
     author = corpus.posts.frame.select(pl.coalesce("original_author", "author"))[corpus.leads]
     name = pl.first().str.to_lowercase()
@@ -106,10 +106,3 @@ def _accounts(corpus: Corpus, acting: Ints, targets: Ints) -> Ints:
     is_other = corpus.accounts[acting] != corpus.accounts[targets]
     acts = pl.DataFrame({"text": corpus.text_of[targets], "account": corpus.accounts[acting]})
     return np.bincount(acts.filter(is_other).unique()["text"], minlength=len(corpus.leads))
-
-
-def _highest(corpus: Corpus, per_post: Floats | Ints) -> Floats:
-    """The highest known value among each text's posts."""
-    highest = np.full(len(corpus.leads), np.nan)
-    np.fmax.at(highest, corpus.text_of, per_post.astype(np.float64))
-    return highest

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.random import Generator
 
-from mbsum import Corpus, Episodes, Example, Floats, InputError, Model, Scores, option
+from mbsum import Corpus, Episodes, Example, Floats, Model, Scores, option
 from mbsum_sleeping_experts import training
 from mbsum_sleeping_experts.chains import Chains
 from mbsum_sleeping_experts.experts import GRADES, OK, VITAL, Experts, Thresholds, relevance
@@ -59,12 +59,8 @@ class SleepingExperts:
         return Model.load(self.model or SHIPPED_MODEL, ranker=_NAME, format=_FORMAT)
 
     def _experts(self, model: Model) -> Experts:
-        try:
+        with Model.checking(self.model):
             return msgspec.convert(model.parameters, Experts)
-        except msgspec.ValidationError as error:
-            raise InputError(
-                f"The model {self.model} is damaged: {error}. Train it again."
-            ) from None
 
     def _explain(
         self, corpus: Corpus, experts: Experts, patterns: Patterns, votes: Floats

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from mbsum import BACKGROUND, Corpus, Episodes, Floats, Scores, centroid_cosines
+from mbsum import BACKGROUND, Corpus, Episodes, Floats, Scores, centroid_cosines, max_by
 
 _TIE_BREAK = 1e-5  # Too small to show in a printed score.
 
@@ -33,9 +33,8 @@ class PopularityRanker:
 
     def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
         reported = corpus.posts.numbers("reposts")
-        reposts = corpus.copies - 1.0
         # Every repost reports its original's count, so a sum would count each many times.
-        np.fmax.at(reposts, corpus.text_of, reported)
+        reposts = np.fmax(corpus.copies - 1, max_by(corpus.text_of, reported))
         notes = ("The posts have no repost counts, so their copies were counted instead.",)
         return Scores(
             _with_ties_broken(corpus, reposts, rng), notes=notes if np.isnan(reported).all() else ()

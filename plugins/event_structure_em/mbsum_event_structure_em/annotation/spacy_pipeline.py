@@ -1,9 +1,7 @@
 """Any spaCy pipeline as the annotator."""
 
-import os
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,7 +10,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Token
 
-from mbsum import Bools, Ints, OptionError
+from mbsum import Bools, Ints, OptionError, expand_home
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
 from mbsum_event_structure_em.annotation.features import Features
 from mbsum_event_structure_em.annotation.tagging import ENTITIES, EVENTS, Tagging
@@ -106,7 +104,7 @@ def _entities(tokens: pl.DataFrame) -> pl.DataFrame:
 
 @lru_cache(maxsize=1)
 def _load(name: str) -> Language:
-    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises on an unknown ~user)
+    folder = expand_home(name)
     # Not just any package: a shared config must not be able to import what it likes.
     is_package = name in spacy.util.get_installed_models()
     if not is_package and not folder.is_dir():
