@@ -26,6 +26,7 @@ from mbsum.config import Config
 from mbsum.errors import InputError, OptionError, unknown
 from mbsum.evaluation.topics import SAMPLE, Topic
 from mbsum.fanout.workers import Workers
+from mbsum.files import short_names
 from mbsum.render.settings import toml_value
 
 
@@ -132,11 +133,8 @@ def _metrics(asked: Sequence[str], are_assessed: bool) -> list[str]:
 def _named(topics: Sequence[Topic]) -> list[tuple[str, Topic]]:
     """Topics that share a name are told apart by the folders above them."""
     uses = Counter(topic.name for topic in topics)
-    root = os.path.commonpath([topic.folder for topic in topics]) if topics else ""
-    return [
-        (topic.name if uses[topic.name] == 1 else topic.folder.relative_to(root).as_posix(), topic)
-        for topic in topics
-    ]
+    paths = zip(topics, short_names([topic.folder for topic in topics]), strict=True)
+    return [(topic.name if uses[topic.name] == 1 else path, topic) for topic, path in paths]
 
 
 def _notes(

@@ -1,4 +1,4 @@
-"""Worker processes on this machine, through joblib. None outlives its parent."""
+"""Worker processes on this machine, through joblib."""
 
 import os
 import signal
@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from multiprocessing import active_children, resource_tracker
 from unittest.mock import patch
 
@@ -24,6 +24,7 @@ _ENVIRONMENT = {
     "PYTHONWARNINGS": "ignore:resource_tracker",
 }
 _IDLE_SECONDS, _WATCH_SECONDS = 30, 0.1
+_IS_POSIX = hasattr(signal, "pthread_sigmask")
 
 
 def count() -> int:
@@ -49,7 +50,7 @@ def perform(
             initargs=(os.getpid(),),
         )
         try:
-            with _children_deaf():
+            with _children_deaf() if _IS_POSIX else nullcontext():
                 answers = parallel(joblib.delayed(_numbered)(parcel, *i, threads) for i in items)
             yield from answers
         except BrokenProcessPool:
@@ -88,5 +89,6 @@ def _follow(parent: int) -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-    threading.Thread(target=watch, daemon=True).start()
+    if _IS_POSIX:  # On Windows, getppid goes on naming a parent that has died.
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,7 +1,6 @@
 """Splitting the input by ``--group-by``. Each group is merged and filtered as if read alone."""
 
 import difflib
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,12 +11,14 @@ import polars as pl
 from mbsum.config import MOST_GROUPS, Config
 from mbsum.data.posts import Posts
 from mbsum.errors import InputError
+from mbsum.files import short_names
 from mbsum.readers.formats.columns import plain
 from mbsum.readers.formats.group_values import names_in
 from mbsum.readers.loading import Input, Records, require_posts
 from mbsum.readers.merging import DUPLICATE
 from mbsum.readers.source import Source
 from mbsum.readers.values.languages import languages_of
+from mbsum.text.links import LINK_PATTERN
 
 _OWN = {
     "author": ("author",),
@@ -104,11 +105,9 @@ def _own_values(field: str | None, frame: pl.DataFrame, sources: Sequence[Source
         case "lang":
             return languages_of(frame.with_columns(pl.col("text").fill_null("")))
         case "hashtag":
-            return frame["text"].str.replace_all(r"https?://\S+", "").str.extract_all(_HASHTAG)
+            return frame["text"].str.replace_all(LINK_PATTERN, "").str.extract_all(_HASHTAG)
         case "file":
-            paths = [Path(source.name).absolute() for source in sources]
-            shared = os.path.commonpath([path.parent for path in paths])
-            names = [path.relative_to(shared).as_posix() for path in paths]
+            names = short_names([Path(source.name).absolute() for source in sources])
             return pl.Series(names).gather(frame["file"])
     return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
 
