@@ -1,11 +1,12 @@
 """The floor and the ceiling of a table: chance, and oracles that see the judgements."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.random import Generator
 from scipy import sparse
 
@@ -14,10 +15,10 @@ from mbsum.comparison.judge import Judge
 from mbsum.comparison.outcomes import Outcome
 from mbsum.comparison.systems import System
 from mbsum.data.arrays import Floats, Ints, Sparse
-from mbsum.evaluation.episodes import episode_scores
+from mbsum.evaluation.episodes import agreement, numbered
 from mbsum.evaluation.passages import Passage
 from mbsum.evaluation.rouge import ngrams, wording_of
-from mbsum.evaluation.words import Words
+from mbsum.evaluation.words import Wording, Words
 
 DRAWS = 20
 FLOOR = System("random (floor)", "floor")
@@ -50,26 +51,24 @@ def _by_chance(judge: Judge, rng: Generator) -> Outcome:
         judge.posts(_random_posts(judge, rng)) if judge.needs_summaries else Outcome()
         for _ in range(DRAWS)
     ]
-    scores = [{**draw.scores, **_random_episodes(judge, rng)} for draw in draws]
+    scores = [dict(draw.scores) for draw in draws]
+    if panels.EPISODES in judge.panels:
+        _, true = numbered(judge.topic.episodes or ())
+        scores = [each | agreement(true, rng.permutation(true)) for each in scores]
     measures = [measure for measure in scores[0] if all(measure in each for each in scores)]
     means = {measure: fmean(each[measure] for each in scores) for measure in measures}
     return Outcome(means, units_from=draws[0].units_from)
 
 
-def _random_episodes(judge: Judge, rng: Generator) -> dict[str, float]:
-    if panels.EPISODES not in judge.panels:
-        return {}
-    truth = [name for name in judge.topic.episodes or () if name is not None]
-    return episode_scores(rng.permutation(np.unique(truth, return_inverse=True)[1]), truth)
-
-
 def _random_posts(judge: Judge, rng: Generator) -> Ints:
-    rows, left = [], judge.budget.limit
+    rows: list[int] = []
+    left = judge.budget.limit
     waiting = rng.permutation(np.flatnonzero(judge.costs))
     while len(waiting := waiting[judge.costs[waiting] <= left]):
-        rows.append(waiting[0])
-        left -= judge.costs[waiting[0]]
-        waiting = waiting[1:]
+        spent = np.cumsum(judge.costs[waiting])
+        fitting = np.searchsorted(spent, left, "right")
+        rows += list(waiting[:fitting])
+        left, waiting = left - spent[fitting - 1], waiting[fitting:]
     return np.array(rows, np.int64)
 
 
@@ -78,10 +77,11 @@ def _best_for_rouge(judge: Judge) -> Ints:
     wording = wording_of(judge.rules.rouge)
     texts = judge.topic.corpus.posts["text"]
     rows = np.flatnonzero(texts.is_first_distinct())
-    candidates = wording.split(texts.gather(rows))
+    candidates = _words_in(texts.gather(rows), wording)
+    lengths = np.bincount(candidates["text"], minlength=len(rows))
     references = [wording.split(reference.splitlines()) for reference in judge.topic.references]
     aims = [
-        (weight, _rouge_worth(candidates, reference, n))
+        (weight, _rouge_worth(candidates, lengths, reference, n))
         for reference in references
         for n, weight in ((1, 0.1), (2, 1.0))
     ]
@@ -94,17 +94,33 @@ def _best_for_rouge(judge: Judge) -> Ints:
     return rows[_greedy(worth, judge.costs[rows], judge.budget.limit)]
 
 
-def _rouge_worth(candidates: Sequence[Words], reference: Sequence[Words], n: int) -> _Worth:
+def _words_in(texts: pl.Series, wording: Wording) -> pl.DataFrame:
+    """Each ``word`` in order, with its ``text``. None holds a space, so a piece is split once."""
+    pieces = texts.str.split(" ").to_frame("piece").with_row_index("text").explode("piece")
+    distinct = pieces["piece"].unique()
+    spaced = pl.Series((" ".join(*wording.split([piece])) for piece in distinct), dtype=pl.String)
+    words = pl.DataFrame({"piece": distinct, "word": spaced.str.split(" ")}).explode("word")
+    words = words.filter(pl.col("word") != "")
+    return pieces.join(words, on="piece", maintain_order="left_right").drop("piece")
+
+
+def _rouge_worth(
+    candidates: pl.DataFrame, lengths: Ints, reference: Sequence[Words], n: int
+) -> _Worth:
     """ROUGE-N F, but for the n-grams that span two posts."""
     wanted = ngrams(reference, n)
-    columns = {gram: column for column, gram in enumerate(wanted)}
-    shared = (
-        [columns[gram] for gram in ngrams([words], n).elements() if gram in columns]
-        for words in candidates
-    )
-    counts = _counts(shared, len(columns))
     limits = np.array(list(wanted.values()))
-    lengths = np.array(list(map(len, candidates)))
+    places = [f"word {place}" for place in range(n)]
+    columns = pl.DataFrame(list(wanted), dict.fromkeys(places, pl.String), orient="row")
+    shared = (
+        candidates.lazy()
+        .with_columns(pl.col("word").shift(-at).alias(name) for at, name in enumerate(places))
+        .filter(pl.col("text") == pl.col("text").shift(1 - n))
+        .join(columns.lazy().with_row_index("column"), on=places)
+        .select("text", "column")
+        .collect()
+    )
+    counts = _counts(shared.to_numpy(), (len(lengths), len(wanted)))
 
     def worth(chosen: list[int]) -> tuple[float, Floats]:
         missing = np.maximum(limits - counts[chosen].sum(axis=0), 0)
@@ -118,10 +134,14 @@ def _rouge_worth(candidates: Sequence[Words], reference: Sequence[Words], n: int
 
 def _best_for_pyramid(judge: Judge) -> Ints:
     scorer, posts = judge.pyramid, judge.topic.corpus.posts
-    passages = Passage.of_posts(posts, np.arange(len(posts)))
-    pairs = zip(passages, scorer.guessed(passages), strict=True)
-    units = _counts((scorer.judged(p.posts) | guessed for p, guessed in pairs), len(scorer.weights))
+    passages = (Passage(text, posts=(id_,)) for id_, text in posts.frame["id", "text"].iter_rows())
+    pairs = [
+        (row, unit)
+        for row, passage in enumerate(passages)
+        for unit in scorer.judged(passage.posts).union(*scorer.guessed([passage]))
+    ]
     weights = np.array(scorer.weights)
+    units = _counts(np.array(pairs, np.int64).reshape(-1, 2), (len(posts), len(weights)))
 
     def worth(chosen: list[int]) -> tuple[float, Floats]:
         is_found = units[chosen].sum(axis=0) > 0
@@ -148,13 +168,6 @@ def _greedy(worth: _Worth, costs: Ints, limit: int) -> list[int]:
     return max(passes, key=lambda chosen: worth(chosen)[0])
 
 
-def _counts(rows: Iterable[Iterable[int]], width: int) -> Sparse:
-    """How often each row names each column."""
-    columns, ends = [], [0]
-    for row in rows:
-        columns += list(row)
-        ends.append(len(columns))
-    parts: Any = np.ones(len(columns)), np.array(columns, np.int64), np.array(ends)
-    matrix = sparse.csr_array(parts, shape=(len(ends) - 1, width))
-    matrix.sum_duplicates()
-    return matrix
+def _counts(pairs: Ints, shape: tuple[int, int]) -> Sparse:
+    """How often each pair of a row and a column is given."""
+    return sparse.csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=shape)

@@ -124,19 +124,18 @@ def read_summary(path: Path, topic: Topic, budget: Budget) -> tuple[list[Passage
         raise InputError(f"There is no {file}. Add it.")
     passages = list(map(topic.finder.trace, parse_passages(read_text(file))))
     kept = passages[: budget.limit] if budget.unit == "posts" else _first_words(passages, budget)
-    return kept, () if kept == passages else (
-        "The summary was over the budget, and was cut to it.",
-    )
+    notes = () if kept == passages else ("The summary was over the budget, and was cut to it.",)
+    return kept, notes
 
 
 def _first_words(passages: Sequence[Passage], budget: Budget) -> list[Passage]:
     kept: list[Passage] = []
     left = budget.limit
     for passage in passages:
-        if count_words(passage.text) > left:
+        if (cost := count_words(passage.text)) > left:
             # Part of a post no longer says what the post was judged to say.
             words = [word for word in passage.text.split() if count_words(word)][:left]
             return [*kept, Passage(" ".join(words), passage.day)] if words else kept
         kept.append(passage)
-        left -= count_words(passage.text)
+        left -= cost
     return kept

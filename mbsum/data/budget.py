@@ -1,37 +1,44 @@
 """The hard limit on a summary's length."""
 
-import math
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
+import numpy as np
+import polars as pl
+
+from mbsum.data.arrays import Ints
+from mbsum.data.posts import Posts
 from mbsum.errors import OptionError
+from mbsum.text.links import LINK_PATTERN
 
-if TYPE_CHECKING:
-    from mbsum.data.arrays import Ints
-    from mbsum.data.posts import Posts
-
-_LINK = re.compile(r"https?://", re.IGNORECASE)
-# About how many characters make a word: in Chinese and Japanese; in Thai, Lao, Burmese and Khmer.
-_WORD_SIZES = {
-    re.compile("[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"): 2,
-    re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"): 5,
+# What a character counts, in tenths of a word: Chinese and Japanese; Thai, Lao, Burmese and Khmer.
+_TENTHS = {
+    "[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]": 5,
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]": 2,
 }
+_SEPARATORS = r"[\x1c-\x1f]"  # White space to Python, and so in every output, but not to Polars.
 
 
-def count_words(text: str) -> int:
+def word_counts(texts: pl.Series) -> Ints:
     """A word is a white-space separated token that is not a link.
 
     A link is free whatever it holds. Any other token in a script without spaces counts as the
     words that it holds, and never as fewer than one.
     """
-    if text.isascii():
-        return sum(not _LINK.match(token) for token in text.split())
-    return sum(max(1, _unspaced_words(token)) for token in text.split() if not _LINK.match(token))
+    texts = texts.str.replace_all(_SEPARATORS, " ").str.replace_all(rf"(?:^|\s){LINK_PATTERN}", "")
+    counts = texts.str.count_matches(r"\S+").cast(pl.Int64)
+    if len(unspaced := texts.str.contains("|".join(_TENTHS)).arg_true()):
+        tenths = sum(pl.element().str.count_matches(script) * n for script, n in _TENTHS.items())
+        tokens = texts.gather(unspaced).str.extract_all(r"\S+")
+        counts.scatter(
+            unspaced, tokens.list.eval(pl.max_horizontal((tenths + 9) // 10, 1)).list.sum()
+        )
+    return counts.to_numpy(writable=True)
 
 
-def _unspaced_words(token: str) -> int:
-    return math.ceil(sum(len(script.findall(token)) / size for script, size in _WORD_SIZES.items()))
+def count_words(text: str) -> int:
+    return int(word_counts(pl.Series([text]))[0])
 
 
 @dataclass(frozen=True)
@@ -46,13 +53,11 @@ class Budget:
             raise OptionError(f"Cannot read the budget {text!r}. Write it as 250words or 30posts.")
         return cls(int(match[1]), "words" if match[2] == "word" else "posts")
 
-    def costs(self, posts: "Posts", rows: "Ints") -> "Ints":
+    def costs(self, posts: Posts, rows: Ints) -> Ints:
         """What each of these posts would use up."""
-        import numpy as np
-
         if self.unit == "posts":
             return np.ones(len(rows), np.int64)
-        return np.array([count_words(text) for text in posts["text"].gather(rows)], np.int64)
+        return word_counts(posts["text"].gather(rows))
 
     def __str__(self) -> str:
         return f"{self.limit}{self.unit}"

@@ -1,14 +1,15 @@
 """Guessing from words alone which content units a line expresses."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from mbsum.evaluation.words import Wording
+from mbsum.text.links import LINK_PATTERN
 
 _SHARE_NEEDED = 0.5
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_NOT_CONTENT = re.compile(r"https?://\S*|\bRT @\w+", re.IGNORECASE)
+_NOT_CONTENT = re.compile(rf"{LINK_PATTERN}|\bRT @\w+", re.IGNORECASE)
 _WORDING = Wording(drop_markup=False)
 
 
@@ -19,25 +20,25 @@ class UnitMatcher:
     """
 
     def __init__(self, units: Sequence[str]) -> None:
-        self._units = content_words(units)
-        uses = Counter(word for unit in self._units for word in unit)
-        self._weights = {word: 1 / count for word, count in uses.items()}
+        wordings = content_words(units)
+        self._users = defaultdict(list)
+        for number, words in enumerate(wordings):
+            for word in words:
+                self._users[word].append(number)
+        weights = (sum(1 / len(self._users[word]) for word in words) for words in wordings)
         # The margin keeps exactly half from depending on the order of a sum.
-        self._needed = [_SHARE_NEEDED * self._weigh(unit) - 1e-9 for unit in self._units]
+        self._needed = [_SHARE_NEEDED * weight - 1e-9 for weight in weights]
 
     def match(self, lines: Sequence[str]) -> list[set[int]]:
         """For each line, the numbers of its units."""
-        return [
-            {
-                number
-                for number, unit in enumerate(self._units)
-                if (shared := unit & words) and self._weigh(shared) >= self._needed[number]
-            }
-            for words in content_words(lines)
-        ]
+        return list(map(self._units_in, content_words(lines)))
 
-    def _weigh(self, words: set[str]) -> float:
-        return sum(self._weights[word] for word in words)
+    def _units_in(self, words: set[str]) -> set[int]:
+        shared: dict[int, float] = defaultdict(float)
+        for word in words:
+            for number in (users := self._users.get(word, [])):
+                shared[number] += 1 / len(users)
+        return {number for number, weight in shared.items() if weight >= self._needed[number]}
 
 
 def content_words(texts: Sequence[str]) -> list[set[str]]:

@@ -2,11 +2,12 @@
 
 import html
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
+
+import polars as pl
 
 from mbsum.data.arrays import Ints
 from mbsum.data.posts import Posts
@@ -24,8 +25,8 @@ class Passage:
 
     @classmethod
     def of_posts(cls, posts: Posts, rows: Ints) -> list[Self]:
-        chosen = posts.frame[rows].select("id", "text", "time").iter_rows()
-        return [cls(text, time and time.date(), (id_,)) for id_, text, time in chosen]
+        chosen = posts.frame[rows].select("id", "text", pl.col("time").dt.date()).iter_rows()
+        return [cls(text, day, (id_,)) for id_, text, day in chosen]
 
 
 def parse_passages(text: str) -> list[Passage]:
@@ -51,12 +52,10 @@ class PostFinder:
 
     def __init__(self, posts: Posts) -> None:
         self._posts = posts
-        self._rows = defaultdict(list)
-        for row, text in enumerate(posts["text"]):
-            self._rows[_spelling(text)].append(row)
+        self._spellings = pl.Series(map(_spelling, posts["text"]), dtype=pl.String)
 
     def trace(self, passage: Passage) -> Passage:
-        if not (rows := self._rows.get(_spelling(passage.text))):
+        if not (rows := (self._spellings == _spelling(passage.text)).arg_true().to_list()):
             return passage
         first = self._posts["time"][rows[0]]
         day = passage.day or (first and first.date())

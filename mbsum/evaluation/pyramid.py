@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from mbsum.data.budget import Budget, count_words
+from mbsum.data.budget import Budget, word_counts
 from mbsum.errors import InputError
 from mbsum.evaluation.matching import UnitMatcher, sentences
 from mbsum.evaluation.passages import Passage
@@ -73,5 +73,5 @@ def modified_pyramid(topic: Topic, post_ids: Iterable[str], budget: str = "250wo
 def _posts_that_fit(topic: Topic, budget: Budget) -> int:
     if budget.unit == "posts":
         return budget.limit
-    words = sum(map(count_words, topic.corpus.posts["text"]))
+    words = int(word_counts(topic.corpus.posts["text"]).sum())
     return max(1, round(budget.limit * len(topic.corpus) / max(words, 1)))

@@ -164,17 +164,17 @@ def read_text(path: Path) -> str:
 
 
 def read_columns(path: Path, *columns: str) -> Iterator[list[str]]:
-    """These columns of a small table, as a spreadsheet may have saved it."""
+    """These columns of a table, as a spreadsheet may have saved it."""
     text = read_text(path)
     for separator in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=separator)
         try:
-            rows = iter([[cell.strip() for cell in row] for row in reader])
+            rows = iter(list(map(tuple, reader)))  # Lists would keep the garbage collector busy.
         except csv.Error:
             continue
         for row in rows:
-            header = [cell.lower() for cell in row]
+            header = [cell.strip().lower() for cell in row]
             if set(columns) <= set(header):
                 places = [header.index(column) for column in columns]
-                return ([row[at] if at < len(row) else "" for at in places] for row in rows)
+                return ([row[at].strip() if at < len(row) else "" for at in places] for row in rows)
     raise InputError(f"{path} needs to be a table with the header {','.join(columns)}.")

@@ -76,11 +76,12 @@ class Mask:
                 self._phrases, ascii_case_insensitive=True, leftmost=True
             )
         # Nothing else that is hidden holds a space, and there are far fewer pieces than uses.
-        pieces = texts.str.split(" ")
-        disguises = self._disguises(pieces.explode().drop_nulls().unique(maintain_order=True))
-        masked = pieces.list.eval(pl.element().replace(*disguises)).list.join(" ")
+        pieces = pl.first().str.split(" ")
+        distinct = _streamed(texts, pieces.explode().drop_nulls().unique(maintain_order=True))
+        masked = pieces.list.eval(pl.element().replace(*self._disguises(distinct))).list.join(" ")
         masked = masked.str.replace_all(f" ?{_JOINED}", "")
-        return masked.str.replace_all(rf"{_OPEN}(\d+){_CLOSE}", "user${1}").str.strip_chars()
+        masked = masked.str.replace_all(rf"{_OPEN}(\d+){_CLOSE}", "user${1}")
+        return _streamed(texts, masked.str.strip_chars())
 
     def _disguises(self, pieces: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The pieces that may have something to hide, and what each becomes."""
@@ -150,9 +151,13 @@ def _bare_handles(posts: Posts, authors: pl.Series) -> pl.Series:
 
 def _words_among(texts: pl.Series, names: pl.Series) -> pl.Series:
     """For each text, a list of its words and hashtags that spell one of these lower-case names."""
-    words = pl.col("text").str.extract_all(r"#?\w+")
-    found = words.list.filter(_plain(pl.element()).is_in(names.implode()))
-    return pl.LazyFrame({"text": texts}).select(found).collect(engine="streaming").to_series()
+    words = pl.first().str.extract_all(r"#?\w+")
+    return _streamed(texts, words.list.filter(_plain(pl.element()).is_in(names.implode())))
+
+
+def _streamed(texts: pl.Series, made: pl.Expr) -> pl.Series:
+    """In batches and on every core, which is several times faster than a method of the series."""
+    return texts.to_frame().lazy().select(made).collect(engine="streaming").to_series()
 
 
 def _plain(word: pl.Expr) -> pl.Expr:

@@ -123,7 +123,7 @@ def systems_table(comparison: Comparison) -> Table:
         outcomes = comparison.outcomes_of(system.name).values()
         models = Counter(outcome.model for outcome in outcomes if outcome.model)
         lengths = [
-            sum(count_words(line.text) for line in outcome.lines)
+            count_words(" ".join(line.text for line in outcome.lines))
             for outcome in outcomes
             if outcome.lines is not None
         ]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import normalized_mutual_info_score
 
 import mbsum
 
@@ -25,6 +26,7 @@ def test_f1_is_that_of_the_best_of_all_matchings(pairs):
     found = mbsum.episode_scores(labels, list(truth))
     best = max(map(scores, permutations(range(-1, 3), len(classes))))
     assert (found["micro-f1"], found["macro-f1"]) == pytest.approx(best)
+    assert found["nmi"] == pytest.approx(normalized_mutual_info_score(truth, labels))
 
 
 def test_unjudged_posts_are_ignored():
