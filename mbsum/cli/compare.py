@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 import mbsum
 from mbsum.cli import console, flags
+from mbsum.comparison.panels import METRICS
 from mbsum.errors import OptionError
 from mbsum.files import STANDARD, check_outputs
 from mbsum.reports import FORMATS
@@ -98,7 +99,6 @@ def compare(
     ] = None,
 ) -> None:
     """Score pipelines on judged topics, and say which is better and how sure that is."""
-    from mbsum.comparison.panels import METRICS
     from mbsum.comparison.systems import usual_pipelines
 
     flags.load_plugins(plugin)

@@ -27,7 +27,6 @@ def inspect(
     **reading: Any,
 ) -> None:
     """Show how files are read, and what becomes of every record."""
-
     if format not in _FORMATS:
         raise unknown("format", format, _FORMATS)
     chosen = flags.configure(config, None, **reading)

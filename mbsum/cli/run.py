@@ -12,6 +12,7 @@ import mbsum
 from mbsum.cli import console, flags
 from mbsum.files import STANDARD, check_outputs
 from mbsum.render import FORMATS
+from mbsum.render.wording import tallied
 
 if TYPE_CHECKING:
     from mbsum import Summaries, Summary
@@ -94,7 +95,7 @@ def _notices(result: "Summary | Summaries") -> list[str]:
         own = [f"{result.label(name)}: {note}" for name in result for note in result.notes_on(name)]
     if more := len(own[_MOST_GROUP_NOTES:]):
         own[_MOST_GROUP_NOTES:] = [f"{more:,} more notes on groups are in Markdown, HTML and JSON."]
-    skipped = ", ".join(f"{count:,} {reason}" for reason, count in posts.skipped.items())
+    skipped = tallied(posts.skipped)
     return [*([f"Skipped: {skipped}."] if skipped else []), *result.notes, *own]
 
 

@@ -46,19 +46,14 @@ def admit(batch: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def clean(
-    records: pl.DataFrame, config: Config | None, names: Sequence[str] = ("The input",)
-) -> pl.DataFrame:
+def clean(records: pl.DataFrame, config: Config, names: Sequence[str]) -> pl.DataFrame:
     """Typed columns, with ``id_rounded``, ``time_unread`` and ``zone`` to tell of doubts.
 
     ``file`` is each record's place in ``names``. All files are cleaned in one pass, since a pass
     costs as much as thousands of rows do.
     """
     given = {name for name in records.columns if name in READER_COLUMNS and records[name].count()}
-    file = records.get_column("file", default=pl.zeros(records.height, pl.UInt32, eager=True))
-    frame = pl.DataFrame(
-        [file.alias("file"), *(as_text(records[name]) for name in given)]
-    ).rechunk()
+    frame = pl.DataFrame([records["file"], *(as_text(records[name]) for name in given)]).rechunk()
     frame = with_blanks(frame, dict.fromkeys(READER_COLUMNS, pl.String()))
     tidied = {
         **{name: _id(name) for name in ("id", *LINKS, "deletes", "tweet_id")},
@@ -85,7 +80,7 @@ def clean(
         ),
     )
     _check_readable(frame, names)
-    return frame.with_columns(*parse_times(frame, names, config or Config()))
+    return frame.with_columns(*parse_times(frame, names, config))
 
 
 def _label(name: str, where: pl.Expr | bool = True) -> pl.Expr:

@@ -1,6 +1,5 @@
 """Which files of a folder or an archive may hold posts. No other is opened."""
 
-import io
 import mimetypes
 import os
 import re
@@ -94,9 +93,9 @@ def _belongs(inside: PurePosixPath) -> bool:
 
 def unpack(source: Source, folder: Path) -> None:
     """Extract the members of a zip or tar file that may hold posts, and those they refer to."""
-    content = source.content
-    packed = len(content) if isinstance(content, bytes) else content.stat().st_size
-    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
+    with source.open_packed() as stream:
+        packed = stream.seek(0, os.SEEK_END)
+        stream.seek(0)
         try:
             (_unzip if source.magic.startswith(ZIP_MAGIC) else _untar)(stream, packed, folder)
         except InputError:

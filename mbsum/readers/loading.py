@@ -19,6 +19,7 @@ from mbsum.readers.gathering import Gathered, gather, with_group
 from mbsum.readers.inspection import Inspection
 from mbsum.readers.merging import DUPLICATE, merge, remarks, withdraw
 from mbsum.readers.source import Source
+from mbsum.render.wording import tallied
 
 Input: TypeAlias = str | os.PathLike[str] | Posts | pl.DataFrame | IO[Any] | Iterable[Any]
 """Paths of files or folders, a Polars or pandas frame, dicts, an open file, or a file's bytes."""
@@ -57,7 +58,7 @@ def inspect(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]
 
 def require_posts(posts: Posts) -> Posts:
     if not len(posts):
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in posts.skipped.items())
+        counts = tallied(posts.skipped)
         cause = f"every record was skipped ({counts})" if counts else "it is empty"
         is_filtered = any("--" in reason for reason in posts.skipped)
         remedy = "Widen the filters" if is_filtered else "Give a file with at least one"

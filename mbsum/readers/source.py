@@ -44,14 +44,15 @@ class Source:
     notes: list[str] = field(default_factory=list, init=False)
     """What a reader has to tell the user about this file."""
 
+    def open_packed(self) -> IO[bytes]:
+        """The content as it is stored."""
+        content = self.content
+        return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:
         """The content, with any gzip, bzip2, xz or Zstandard compression undone."""
-        content = self.content
-        with (
-            content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as packed,
-            xopen(packed, "rb", threads=0) as unpacked,
-        ):
+        with self.open_packed() as packed, xopen(packed, "rb", threads=0) as unpacked:
             yield packed if unpacked is packed else io.BufferedReader(_Bounded(unpacked, packed))
 
     @contextmanager

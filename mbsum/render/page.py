@@ -48,14 +48,9 @@ def groups_as_html(groups: Summaries) -> str:
     for number, (name, summary) in enumerate(groups.items(), 1):
         stream = _stream(summary, f"g{number}-")
         heights = chart.heights(summary.corpus.posts.seconds) if chart else np.zeros(1, np.int64)
-        own = pages.get_template("group.html").render(
-            **stream, label=groups.label(name), notes=groups.notes_on(name)
-        )
-        row = {
-            "label": groups.label(name),
-            "path": bars_path(heights),
-            "top": max(heights.max(), 1),
-        }
+        label, notes = groups.label(name), groups.notes_on(name)
+        own = pages.get_template("group.html").render(**stream, label=label, notes=notes)
+        row = {"label": label, "path": bars_path(heights), "top": max(heights.max(), 1)}
         sections.append({**stream, **row, "html": Markup(own)})
     return pages.get_template("groups.html").render(
         groups=groups, sections=sections, chart=chart, **_method(groups.config)

@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 
 from mbsum.render.escaping import one_line
-from mbsum.render.wording import counted, ordinal, percent
+from mbsum.render.wording import counted, percent, tallied
 
 
 def environment(*folders: Path) -> jinja2.Environment:
@@ -19,5 +19,5 @@ def environment(*folders: Path) -> jinja2.Environment:
         # Escaping stops markup, but not control characters and direction overrides.
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
-    pages.filters.update(counted=counted, ordinal=ordinal, percent=percent)
+    pages.filters.update(counted=counted, percent=percent, tallied=tallied)
     return pages

@@ -1,8 +1,14 @@
 """Numbers as a reader would say them."""
 
+from collections.abc import Mapping
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tallied(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items())
 
 
 def ordinal(place: int) -> str:

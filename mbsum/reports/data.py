@@ -55,21 +55,10 @@ def as_csv(comparison: Comparison) -> str:
                 rows.append([name, "", measure, mean.mean, mean.low, mean.high, "", "", ""])
         for topic, outcome in comparison.outcomes_of(system.name).items():
             times = {"seconds": outcome.seconds, "training-seconds": outcome.training_seconds}
-            rows += [
-                [
-                    name,
-                    one_line(topic),
-                    measure,
-                    value,
-                    "",
-                    "",
-                    outcome.model,
-                    outcome.units_from,
-                    "",
-                ]
-                for measure, value in {**outcome.scores, **times}.items()
-                if value is not None
-            ]
+            sources = outcome.model, outcome.units_from
+            for measure, value in {**outcome.scores, **times}.items():
+                if value is not None:
+                    rows.append([name, one_line(topic), measure, value, "", "", *sources, ""])
             if outcome.error:
                 rows.append([name, one_line(topic), "failed", *[""] * 5, one_line(outcome.error)])
     header = ["system", "topic", "measure", "value", "low", "high", "model", "units_from", "error"]
@@ -77,17 +66,13 @@ def as_csv(comparison: Comparison) -> str:
 
 
 def as_sheet(comparison: Comparison) -> str:
+    rivals = [system.name for system in comparison.systems if not system.is_bound]
     rows: list[tuple[str, ...]] = []
     for judge in comparison.topics:
         outcomes = comparison.outcomes[judge.name]
-        made = [
-            outcomes[s.name].lines
-            for s in comparison.systems
-            if s.name in outcomes and not s.is_bound
-        ]
-        rows += sheet_rows(
-            judge.topic, [[line.text for line in lines] for lines in made if lines is not None]
-        )
+        made = (outcomes[name].lines for name in rivals if name in outcomes)
+        texts = [[line.text for line in lines] for lines in made if lines is not None]
+        rows += sheet_rows(judge.topic, texts)
     return csv_table(HEADER, rows)
 
 

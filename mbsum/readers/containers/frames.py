@@ -31,9 +31,8 @@ def from_polars(table: pl.DataFrame, source: Source, kind: str) -> Iterator[pl.D
         # Nested columns are an API's records, which the formats know better than names can tell.
         yield from tabulate(table.iter_rows(named=True), source, kind)
     else:
-        if (group := column_named(source.group_by, table.columns)) and table[
-            group
-        ].dtype.is_nested():
+        group = column_named(source.group_by, table.columns)
+        if group and table[group].dtype.is_nested():
             table = table.with_columns(cells_of(table[group]))
         flat = table.select(name for name, dtype in table.schema.items() if not dtype.is_nested())
         yield Layout.of(flat.columns, source, kind).apply(flat)

@@ -1,6 +1,5 @@
 """Excel and OpenDocument workbooks: every visible sheet that holds posts."""
 
-import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,8 +36,11 @@ class WorkbookReader:
 def _parts(source: Source) -> dict[str, int]:
     """The unpacked size of each member, if this is a zip file."""
     if source.magic.startswith(ZIP_MAGIC):
-        file = io.BytesIO(source.content) if isinstance(source.content, bytes) else source.content
-        with suppress(zipfile.BadZipFile, RuntimeError, ValueError), zipfile.ZipFile(file) as parts:
+        with (
+            suppress(zipfile.BadZipFile, RuntimeError, ValueError),
+            source.open_packed() as file,
+            zipfile.ZipFile(file) as parts,
+        ):
             return {part.filename: part.file_size for part in parts.infolist()}
     return {}
 

@@ -19,7 +19,8 @@ from mbsum.readers.formats.columns import plain
 
 # The keys under which an object in a field, such as a hashtag or an account, has its name.
 _NAME_KEYS = ("screen_name", "username", "userName", "acct", "handle", "tag", "text", "name")
-_MISSING = ("nan", "NaT", "<NA>")
+MISSING = ("nan", "NaT", "<NA>")
+"""How pandas spells a missing value."""
 _LIST = re.compile(r"""\[\s*(?:["'{\d].*)?\]""", re.DOTALL)
 _LONGEST_LIST = 100_000
 
@@ -78,7 +79,7 @@ def _names(value: Any) -> list[str]:
     if isinstance(value, bool):
         return [str(value).lower()]
     name = str(value).encode(errors="replace").decode()  # JSON can hold half of an emoji.
-    return [] if value is None or name in _MISSING else [name]
+    return [] if value is None or name in MISSING else [name]
 
 
 def _cell(names: list[str]) -> str:

@@ -10,7 +10,7 @@ import polars as pl
 
 from mbsum.readers.formats import bluesky, mastodon, scrapers, twitter
 from mbsum.readers.formats.columns import recognise, require
-from mbsum.readers.formats.group_values import cell_in
+from mbsum.readers.formats.group_values import MISSING, cell_in
 from mbsum.readers.formats.mapping import Envelope, Record, RecordFormat, Shape, getter
 from mbsum.readers.formats.tables import Layout
 from mbsum.readers.formats.wrappers import unwrap
@@ -133,4 +133,4 @@ def _column(values: list[Any]) -> pl.Series:
 
 def _text(value: Any) -> str | None:
     text = None if isinstance(value, list | dict) else str(value)
-    return None if text in ("nan", "NaT", "<NA>") else text
+    return None if text in MISSING else text

@@ -140,9 +140,7 @@ def _settle_zones(frame: pl.DataFrame, zone: str | None) -> pl.DataFrame:
 def _check_read(frame: pl.DataFrame, names: Sequence[str]) -> None:
     if not frame["time_unread"].any():
         return
-    is_mostly_unread = pl.col("time_unread").sum().over("file") > pl.col("time").count().over(
-        "file"
-    )
+    is_mostly_unread = (pl.col("time_unread").sum() > pl.col("time").count()).over("file")
     unread = frame.filter(is_mostly_unread, "time_unread")
     if unread.height:
         file, text, has_zone = unread.select("file", "text", "has_zone").row(0)
