@@ -6,6 +6,7 @@ from mbsum.data.arrays import Bools, Floats, Ints
 from mbsum.data.budget import Budget
 from mbsum.data.corpus import Corpus
 from mbsum.data.scores import Scores
+from mbsum.text.links import LINK_PATTERN
 from mbsum.text.wordlists import NEGATION, RETRACTION
 
 _WORDS_PER_POST = 16
@@ -40,16 +41,18 @@ class Selection:
     """Chooses among some texts, each of which stands for its lead post."""
 
     def __init__(self, corpus: Corpus, texts: Ints, budget: Budget, too_similar: float) -> None:
-        self.leads, self.vectors = corpus.leads[texts], corpus.tfidf[texts]
+        self.texts, self.leads, self.vectors = texts, corpus.leads[texts], corpus.tfidf[texts]
         self.costs = budget.costs(corpus.posts, self.leads)
         self.is_open: Bools = self.costs <= budget.limit
         """Which candidates could be taken next."""
-        self.closeness: Floats = np.zeros(len(texts))
+        self._closeness: Floats = np.zeros(len(texts))
         """Each candidate's highest cosine with a chosen one."""
         self.rows: list[int] = []
         self.spent = 0
 
-        wording = corpus.posts["text"].gather(self.leads).str.replace_all(r"https?://\S+|@\w+", "")
+        wording = (
+            corpus.posts["text"].gather(self.leads).str.replace_all(rf"{LINK_PATTERN}|@\w+", "")
+        )
         self.retracts: Bools = wording.str.contains(RETRACTION).to_numpy()
         self._denies = self.retracts | wording.str.contains(NEGATION).to_numpy()
         self._figures = [
@@ -64,13 +67,18 @@ class Selection:
         self.rows.append(int(self.leads[chosen]))
         self.spent += int(self.costs[chosen])
         cosines: Floats = self.vectors @ self.vectors[[chosen]].toarray()[0]
-        self.closeness = np.maximum(self.closeness, cosines)
+        self._closeness = np.maximum(self._closeness, cosines)
         # A new figure or a denial is news in the same words, but a running count is not.
         for other in np.flatnonzero(cosines.round(5) > self._too_similar):
             self._versions[other] += 1 if self._updates(int(other), chosen) else _MOST_VERSIONS
         self.is_open &= (self.costs <= self._limit - self.spent) & (self._versions < _MOST_VERSIONS)
         self.is_open[chosen] = False
         return cosines
+
+    def novelty(self) -> Floats:
+        """0 for a candidate that shares nothing with the chosen ones; far below for a repeat."""
+        novelty: Floats = np.log(np.maximum(1 - self._closeness, 1e-3))
+        return novelty
 
     def _updates(self, other: int, chosen: int) -> bool:
         has_new_figure = not self._figures[other] <= self._figures[chosen]

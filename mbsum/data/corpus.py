@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mbsum.data.arrays import Bools, Ints, Sparse, follow, read_only
+from mbsum.data.arrays import Bools, Floats, Ints, Sparse, follow, read_only
 from mbsum.data.clock import Clock
 from mbsum.data.posts import Posts
 from mbsum.text.copies import Copies, first_rows, fold_copies
@@ -78,6 +78,12 @@ class Corpus:
         return read_only(((~is_main).fill_null(False) & has_main).to_numpy())
 
     @cached_property
+    def is_reply(self) -> Bools:
+        """Whether a post answers another, or opens with a mention."""
+        opens_so = self.posts["text"].str.starts_with("@")
+        return read_only((self.posts["reply_to"].is_not_null() | opens_so).to_numpy())
+
+    @cached_property
     def solicits(self) -> Bools:
         """Whether a post calls on its readers to sign up, buy or follow."""
         text = self.posts["text"]
@@ -123,6 +129,13 @@ class Corpus:
     def hashtags(self) -> Sparse:
         """Texts × terms: counts of hashtags and cashtags."""
         return self.terms.counts(self.tokens, TokenKind.HASHTAG)
+
+    @cached_property
+    def prose(self) -> Floats:
+        """For each text, the share of its terms that are words rather than tags. Never 0."""
+        words = np.diff(self.words.indptr) + 1
+        shares: Floats = words / (words + np.diff(self.hashtags.indptr))
+        return read_only(shares)
 
     @cached_property
     def presence(self) -> Sparse:

@@ -1,6 +1,6 @@
 """What a detector returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from mbsum.data.arrays import Bools, Floats, Ints, read_only
 from mbsum.data.corpus import Corpus
-from mbsum.data.salience import key_terms, measure_bursts, weigh_posts
+from mbsum.data.moments import Moments
+from mbsum.data.salience import describe
 
 BACKGROUND = -1
 """The label of posts that belong to no episode."""
@@ -39,7 +40,8 @@ class Episodes:
     """For each post, an index into ``items``, or `BACKGROUND`."""
     items: tuple[Episode, ...]
     in_burst: Bools
-    """For each post, whether it falls in its episode's main burst, or in a strong second one."""
+    """For each post, whether it falls in its episode's main burst, or in a strong moment."""
+    moments: Moments
     notes: tuple[str, ...] = ()
     """What the user should know about this result, such as that it comes from a sample."""
 
@@ -59,12 +61,11 @@ class Episodes:
                 f"expected a whole number for each of {len(corpus)} posts, "
                 f"got {given.dtype} values of shape {given.shape}"
             )
-        names = np.unique(given[given >= 0])
-        dense = np.where(given >= 0, np.searchsorted(names, given), BACKGROUND)
-        weights = weigh_posts(corpus, dense)
-        salience, in_burst = measure_bursts(corpus, dense, weights)
-        terms = key_terms(corpus, dense, weights * np.where(in_burst, 1, 0.25))
-        table = _tabulate(corpus, dense, in_burst)
+        used = np.unique(given[given >= 0])
+        dense = np.where(given >= 0, np.searchsorted(used, given), BACKGROUND)
+        found = describe(corpus, dense)
+        table = _tabulate(corpus, dense, found.in_burst)
+        names = corpus.terms.names
         items = tuple(
             Episode(
                 number,
@@ -73,13 +74,14 @@ class Episodes:
                 _moment(row["end"]),
                 row["size"],
                 row["accounts"],
-                round(float(salience[row["label"]]), 2),
-                terms[row["label"]],
+                round(float(found.salience[row["label"]]), 2),
+                tuple(names[int(term)] for term in found.terms[row["label"]]),
             )
             for number, row in enumerate(table.iter_rows(named=True))
         )
-        renumbered = np.append(np.argsort(table["label"].to_numpy()), BACKGROUND)[dense]
-        return cls(read_only(renumbered), items, read_only(in_burst), notes)
+        renumbered = np.append(np.argsort(table["label"].to_numpy()), BACKGROUND)
+        moments = replace(found.moments, episodes=read_only(renumbered[found.moments.episodes]))
+        return cls(read_only(renumbered[dense]), items, read_only(found.in_burst), moments, notes)
 
 
 def _tabulate(corpus: Corpus, labels: Ints, in_burst: Bools) -> pl.DataFrame:

@@ -111,15 +111,21 @@ NEGATION = (
 )
 RETRACTION = (
     r"(?i)\b(?:correct(?:ion|s|ed)|revise[sd]|retract\w*|den(?:y|ies|ied)|debunk\w*|hoax|untrue"
-    r"|false|unfounded|not true|no truth|contrary to|earlier reports?)\b"
+    r"|fake|false|unfounded|not true|no truth|contrary to|earlier reports?)\b"
 )
 """Matches a post that takes back or corrects what was said before."""
 
+ANTICIPATION = (
+    r"(?i)\b(?:preview|what to (?:expect|watch)|ahead of|(?:set|expected|likely|due) to|tomorrow"
+    r"|later today|coming up|upcoming|stay tuned|live[ -]?blog\w*)\b"
+)
+"""Matches a post that looks forward to an event, or points to coverage of it."""
+
 SOLICITATIONS = (
-    *("sign up", "signup", "subscribe", "click here", "click now", "join our", "join my"),
+    *("sign up", "signup", "subscribe", "click here", "join our", "join my"),
     *("webinar", "free trial", "giveaway", "promo code", "chance to win", "follow me", "follow us"),
     *(f"register {when}" for when in ("now", "here", "today", "for")),
-    *(f"{verb} now" for verb in ("buy", "shop", "book")),
+    *(f"{verb} now" for verb in ("buy", "shop", "book", "try", "download", "click")),
     *(f"sign {which} petition" for which in ("the", "this", "our", "my")),
 )
 """Phrases of a post that advertises or campaigns rather than reports."""

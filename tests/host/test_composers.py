@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mbsum
-from mbsum.composers.aims import ContentAim
+from mbsum.composers.content import ContentAim
 from mbsum.composers.coverage import Coverage
 from mbsum.composers.selection import Selection
 from mbsum.composers.simple import BestPerEpisode, TopPosts
@@ -121,9 +121,11 @@ def test_coverage_spreads_over_a_rankers_groups():
 def test_coverage_gains_are_those_of_facility_location():
     corpus = mbsum.Corpus(mbsum.read(planted(1, 2, 15, 15)))
     texts = np.arange(len(corpus.leads))
-    aim = ContentAim(np.ones(len(texts)), Selection(corpus, texts, mbsum.Budget(9, "posts"), 1))
+    selection = Selection(corpus, texts, mbsum.Budget(9, "posts"), 1)
+    selection.take(3)
+    aim = ContentAim(corpus, selection, np.ones(len(texts)), np.zeros(len(texts)), 9)
     cosines = (corpus.tfidf @ corpus.tfidf.T).toarray()
-    for chosen in (3, 17, 30):
+    for chosen in (17, 30):
         aim.take(chosen)
     covered = cosines[:, [3, 17, 30]].max(axis=1, keepdims=True)
     assert aim._gains == pytest.approx(aim._weights @ np.maximum(cosines - covered, 0), abs=1e-5)
@@ -148,3 +150,34 @@ def test_a_flood_of_near_duplicates_does_not_empty_the_summary(composer):
 def test_a_tight_budget_finds_the_one_post_that_fits(composer):
     long = [post["text"] for post in planted(0, episodes=0, chatter=1300)]
     assert compose(composer, [*long, "Dam bursts"], "5words") == [1300]
+
+
+def test_coverage_prefers_the_wording_that_reports_share():
+    shared = [f"red warning issued for {place}" for place in ("harbour", "valley", "island")]
+    assert compose(Coverage(score_weight=0), ["issued warning red moor", *shared], "1posts") != [0]
+
+
+def test_a_long_story_gets_an_entry_for_each_of_its_moments():
+    posts = planted(0)
+    summary = mbsum.run(posts, detector="none", ranker="centroid", budget="4posts")
+    episode = {post["id"]: post["episode"] for post in posts}
+    assert [episode[entry.id] for entry in summary.entries] == [f"episode {n}" for n in range(4)]
+
+
+@pytest.mark.parametrize("budget", ["12posts", "30posts", "100posts"])
+def test_a_larger_budget_drops_no_notable_moment(budget):
+    posts = planted(0, episodes=12, size=25, chatter=3000, days=60)
+    episode = {post["id"]: post["episode"] for post in posts}
+    told = {episode[entry.id] for entry in mbsum.run(posts, budget=budget).entries}
+    assert told >= {f"episode {n}" for n in range(12)}
+
+
+def test_a_moment_is_told_by_a_report_rather_than_a_preview():
+    posts = planted(0, episodes=1)
+
+    def choice():
+        return mbsum.run(posts, ranker="centroid", budget="1posts").entries[0].id
+
+    best = next(post for post in posts if post["id"] == choice())
+    best["text"] = "Ahead of " + best["text"]
+    assert choice() != best["id"]

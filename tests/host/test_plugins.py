@@ -68,7 +68,7 @@ def fail(*_):
         ("detector", lambda *_: [0, 0], "must return mbsum.Episodes"),
         (
             "detector",
-            lambda *_: mbsum.Episodes(np.array([0, 5]), (), None),
+            lambda *_: mbsum.Episodes(np.array([0, 5]), (), None, None),
             "a label for every post",
         ),
         ("ranker", fail, "failed: KeyError: 'oops'"),

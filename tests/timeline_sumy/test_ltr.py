@@ -1,7 +1,9 @@
 import json
 import re
 
+import lightgbm
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
@@ -10,6 +12,7 @@ import mbsum
 from mbsum_timeline_sumy.ltr import features, lexicon
 from mbsum_timeline_sumy.ltr.grades import grade
 from mbsum_timeline_sumy.ltr.ranker import LtrRanker
+from mbsum_timeline_sumy.ltr.trees import Trees
 from streams import corpus_of, planted, records
 
 
@@ -79,17 +82,16 @@ def test_the_lexicon_is_ridge_regression():
 def test_each_kind_of_judgement_gives_grades(tmp_path):
     posts = records("the dam has burst and the lower town is under water", "nice tea", "a cat")
     labels = write_topic(tmp_path / "a", posts, labels="id;Relevance\np0;Vital\np1;ok\n")
-    assert grade(labels) == pytest.approx([1, 0.3, np.nan], nan_ok=True)
-    assert grade(write_topic(tmp_path / "b", posts, reference=posts[0]["text"])).tolist() == [
-        1,
-        0,
-        0,
-    ]
+    assert grade(labels)[0] == pytest.approx([1, 0.3, np.nan], nan_ok=True)
+    reference = write_topic(tmp_path / "b", posts, reference=posts[0]["text"])
+    assert grade(reference)[0].tolist() == [1, 0, 0]
+    both = write_topic(tmp_path / "d", posts, labels="id,relevance\np0,ok", reference="nice tea")
+    assert [part.tolist() for part in grade(both)] == [[0.15, 1 / 8, 0], [2, 1, 1]]
     units = [{"weight": 3, "posts": ["p0"]}, {"weight": 1, "posts": ["p2"]}]
     pyramid = write_topic(
         tmp_path / "c", posts, pyramid=json.dumps({"judged": "all", "units": units})
     )
-    assert grade(pyramid) == pytest.approx([1, 0, 0.5])
+    assert grade(pyramid)[0] == pytest.approx([1, 0, 0.5])
 
 
 def test_training_learns_a_users_own_taste_and_carries_it_to_a_new_topic(tmp_path, cli):
@@ -157,3 +159,44 @@ def test_a_small_topic_gives_a_model_that_tells_posts_apart(tmp_path):
     mbsum.train(tmp_path / "small").save(tmp_path / "model.json")
     scores = mbsum.run(planted(1, 1, 15, 15), ranker={"model": tmp_path / "model.json"}).scores
     assert np.ptp(scores.values) > 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_saved_trees_score_as_lightgbm_does(seed):
+    rng = np.random.default_rng(seed)
+    rows, unseen = rng.normal(size=(2, 400, 4)).round(1)
+    # The last two columns are missing only after training.
+    rows[:, :2][rng.random((400, 2)) < 0.3] = np.nan
+    unseen[rng.random((400, 4)) < 0.3] = np.nan
+    targets = np.nan_to_num(rows, nan=seed - 1.5).prod(axis=1) * (seed > 0)
+    data = lightgbm.Dataset(rows, targets, feature_name=list("abcd"))
+    booster = lightgbm.train({"min_data_in_leaf": 5, "verbosity": -1}, data, 20)
+    table = pl.DataFrame(unseen, list("abcd")).select(list("dcba"))
+    found = Trees.parse(booster.model_to_string()).predict(table)
+    assert found == pytest.approx(booster.predict(unseen), abs=1e-12)
+
+
+def test_a_texts_company_is_the_trait_of_the_others_that_use_its_terms():
+    corpus = mbsum.Corpus(mbsum.read(planted(0, 2, 10, 20)))
+    texts = np.arange(len(corpus.leads))
+    trait, vectors = texts % 3 == 0, corpus.tfidf.toarray()
+
+    def naive(text, term):
+        others = [t for t in texts if t != text and vectors[t, term]]
+        return (trait[others] - trait.mean()).sum() / (len(others) + features._DOUBT)
+
+    wanted = [
+        sum(vectors[text, term] ** 2 * naive(text, term) for term in np.flatnonzero(vectors[text]))
+        for text in texts
+    ]
+    assert features._company(corpus, texts, trait) == pytest.approx(wanted, abs=1e-6)
+
+
+def test_the_shipped_model_never_prefers_a_post_for_having_fewer_reposts():
+    trees = Trees.parse(LtrRanker().load().parameters["trees"])
+    rows = np.random.default_rng(0).normal(size=(500, len(trees.feature_names)))
+    table = pl.DataFrame(rows, trees.feature_names)
+    gains = trees.predict(table.with_columns(pl.col("reposts", "spread") + 3)) - trees.predict(
+        table
+    )
+    assert gains.min() >= 0 < gains.max()

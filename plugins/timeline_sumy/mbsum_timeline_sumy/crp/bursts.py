@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Sparse, membership
+from mbsum import Corpus, Floats, Sparse, membership, poisson_deviance, sum_by
 from mbsum_timeline_sumy.crp import group_lasso
 
 FEWEST_TEXTS = 4
@@ -51,8 +51,8 @@ def _suspects(series: Sparse, usual: Floats, most: int) -> list[Burst]:
             cells = (membership(stretch, stretch[-1] + 1) @ series).tocoo()
             enough = cells.data >= FEWEST_TEXTS
             seen, row, column = cells.data[enough], cells.row[enough], cells.col[enough]
-            expected = np.bincount(stretch, usual)[row] * rates[column]
-            deviance = seen * np.log(seen / expected) - (seen - expected)
+            expected = sum_by(stretch, usual)[row] * rates[column]
+            deviance = poisson_deviance(seen, expected)
             stands_out = (seen > _LEAST_LIFT * expected) & (deviance > _LEAST_DEVIANCE)
             start = row * span - shift
             found.append(np.column_stack([deviance, column, start, start + span])[stands_out])

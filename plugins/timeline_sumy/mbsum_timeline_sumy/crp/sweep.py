@@ -4,16 +4,13 @@ Weights are likelihood ratios against the stream as a whole. As plain products t
 logarithm, and the loops over slots compile to vector instructions.
 """
 
-from contextlib import suppress
-
-import numba
 import numpy as np
-from numba.core import event
 
-from mbsum import Floats, Ints, progress
+from mbsum import Floats, Ints
+from mbsum_timeline_sumy.compiling import compiled
 
 
-@numba.njit(nogil=True, error_model="numpy")
+@compiled
 def seat(
     indptr: Ints,
     features: Ints,
@@ -91,20 +88,3 @@ def seat(
                 if weight[slot] > best:
                     chosen, best = slot, weight[slot]
         labels[text] = chosen
-
-
-class _Announcer(event.Listener):
-    """Numba fires this event only when the disk cache cannot serve."""
-
-    def on_start(self, compiling: event.Event) -> None:
-        if compiling.data["dispatcher"] is seat:
-            progress("Compiling the sampler, which only the first run needs", slow=True)
-
-    def on_end(self, compiling: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
-# Where no folder can be written, Numba refuses to cache, and each run compiles.
-with suppress(RuntimeError):
-    seat.enable_caching()

@@ -2,13 +2,38 @@
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
-from mbsum import Corpus, Episodes, Floats, Ints, Sparse, TokenKind, membership, sum_by, unit_rows
+from mbsum import (
+    LINK_PATTERN,
+    Bools,
+    Corpus,
+    Episodes,
+    Floats,
+    Ints,
+    TokenKind,
+    centroid_cosines,
+    max_by,
+    sum_by,
+)
 
 POPULARITY = ("replies", "reposts", "likes", "followers")
 _PERSONAL = ("i", "i'm", "im", "i've", "me", "my", "we", "our", "you", "you're", "your", "u")
 _OFF_BURST_WEIGHT = 0.2
+_MANY_TEXTS = 10
+_DOUBT = 3
+"""A term's company is averaged as if it had this many more uses, all of them ordinary."""
+
+_MORE_IS_BETTER = (
+    *("centroid", "centroid_of_best", "stream_centroid", "novelty", "wording", "linking_company"),
+    *("words", "numbers", "links", "density", "main_language"),
+    *(*POPULARITY, "copies", "audience", "spread", "own_texts", "mentioned"),
+)
+_MORE_IS_WORSE = (
+    *("peak_gap", "lone_terms", "stop_word_share", "tag_share", "mentions", "marks"),
+    *("personal", "personal_company", "exclamations", "pictographs", "is_reply"),
+)
+DIRECTIONS = dict.fromkeys(_MORE_IS_BETTER, 1) | dict.fromkeys(_MORE_IS_WORSE, -1)
+"""The way that a score may move with a feature. A few dozen topics are too few to learn it from."""
 
 
 def centrality(corpus: Corpus, episodes: Episodes) -> Floats:
@@ -17,26 +42,31 @@ def centrality(corpus: Corpus, episodes: Episodes) -> Floats:
     weights = np.sqrt(corpus.copies) * np.where(
         episodes.in_burst[corpus.leads], 1, _OFF_BURST_WEIGHT
     )
-    return _cosine_with_centroid(corpus.tfidf, groups, weights)
+    return centroid_cosines(corpus.tfidf, groups, weights)
 
 
 def describe(corpus: Corpus, episodes: Episodes, texts: Ints, central: Floats) -> pl.DataFrame:
     """A row for each of these texts. ``central`` is `centrality`, for all texts."""
-    return pl.DataFrame(
+    table = pl.DataFrame(
         {
             **_timing(corpus, episodes, texts),
             **_content(corpus, episodes, texts, central),
             **_style(corpus, texts),
             **_popularity(corpus, episodes, texts),
+            **_source(corpus, texts),
         }
+    )
+    return table.with_columns(
+        linking_company=_company(corpus, texts, table["links"].to_numpy() > 0),
+        personal_company=_company(corpus, texts, table["personal"].to_numpy() > 0),
     ).cast(pl.Float32)
 
 
 def _timing(corpus: Corpus, episodes: Episodes, texts: Ints) -> dict[str, Floats]:
     """The gap to the episode's peak, in units of the episode's length."""
     rows = corpus.leads[texts]
-    moments = [(item.onset, item.peak, item.end) for item in episodes.items] + [(None,) * 3]
-    seconds = np.array([[time.timestamp() if time else np.nan for time in row] for row in moments])
+    times = [(item.onset, item.peak, item.end) for item in episodes.items] + [(None,) * 3]
+    seconds = np.array([[time.timestamp() if time else np.nan for time in row] for row in times])
     onset, peak, end = seconds[episodes.labels[rows]].T
     gap = (corpus.posts.seconds[rows] - peak) / (end - onset + corpus.clock.width)
     return {"peak_gap": np.abs(gap), "after_peak": gap}
@@ -46,8 +76,7 @@ def _content(corpus: Corpus, episodes: Episodes, texts: Ints, central: Floats) -
     groups = episodes.labels[corpus.leads] + 1
     vectors = corpus.tfidf[texts]
     stream = corpus.tfidf.sum(axis=0)
-    best = np.zeros(groups.max() + 1)
-    np.maximum.at(best, groups, central)
+    best = max_by(groups, central)
     # Texts are in time order, so a use's place in its column is the number of earlier uses.
     uses = vectors.tocsc()
     total = np.repeat(np.diff(uses.indptr), np.diff(uses.indptr))
@@ -69,7 +98,7 @@ def _style(corpus: Corpus, texts: Ints) -> dict[str, Floats | Ints | pl.Series]:
     tokens = corpus.tokens.take(texts)
     kinds = {kind.name.lower() + "s": tokens.count(tokens.are(kind)) for kind in TokenKind}
     length = np.maximum(tokens.lengths, 1)
-    text = pl.col("text").str.replace_all(r"https?://\S+|^RT @\w+:", "")
+    text = pl.col("text").str.replace_all(rf"{LINK_PATTERN}|^RT @\w+:", "")
     posts = corpus.posts.frame[corpus.leads[texts]].with_columns(text=text)
     text = pl.col("text")
     patterns = posts.select(
@@ -81,7 +110,7 @@ def _style(corpus: Corpus, texts: Ints) -> dict[str, Floats | Ints | pl.Series]:
         exclamations=text.str.count_matches("!", literal=True),
         pictographs=text.str.count_matches(r"\p{Extended_Pictographic}"),
         is_cut=text.str.contains(r"(?:…|\.\.\.)\s*$"),
-        is_reply=pl.col("reply_to").is_not_null() | text.str.starts_with("@"),
+        density=pl.Series(kinds["words"] + kinds["numbers"]) / (text.str.count_matches(r"\S+") + 1),
         is_repost=pl.col("original_author").is_not_null(),
     )
     return {
@@ -89,6 +118,7 @@ def _style(corpus: Corpus, texts: Ints) -> dict[str, Floats | Ints | pl.Series]:
         "stop_word_share": kinds["stop_words"] / length,
         "tag_share": (kinds["hashtags"] + kinds["mentions"]) / length,
         "personal": tokens.count(tokens.vocabulary.is_in(_PERSONAL).to_numpy()),
+        "is_reply": corpus.is_reply[corpus.leads[texts]] * 1,
         **patterns.to_dict(),
     }
 
@@ -107,10 +137,28 @@ def _popularity(corpus: Corpus, episodes: Episodes, texts: Ints) -> dict[str, Fl
     }
 
 
-def _cosine_with_centroid(vectors: Sparse, groups: Ints, weights: Floats) -> Floats:
-    members = sparse.csr_array(membership(groups, groups.max() + 1) * weights.astype(np.float32))
-    centroids = unit_rows(members @ vectors)
-    cosines = np.zeros(len(groups))
-    for group, texts in enumerate(np.split(members.indices, members.indptr[1:-1])):
-        cosines[texts] = vectors[texts] @ centroids[[group]].toarray()[0]
-    return cosines
+def _source(corpus: Corpus, texts: Ints) -> dict[str, Floats | pl.Series]:
+    """Signs of an account that reports: it is widely followed, active, and cited by others."""
+    rows, voices = corpus.leads[texts], corpus.voices[corpus.leads]
+    posts, tokens = corpus.posts.frame[rows], corpus.tokens
+    handles = "@" + posts["original_author"].fill_null(posts["author"]).str.to_lowercase()
+    mentions = tokens.are(TokenKind.MENTION)
+    uses = np.bincount(tokens.ids.compress(mentions[tokens.ids]), minlength=len(mentions))[mentions]
+    mentioned = handles.replace_strict(tokens.vocabulary.filter(mentions), uses, default=0)
+    return {
+        "audience": posts["followers"].log1p(),
+        "spread": posts["reposts"].log1p(),
+        "own_texts": np.log(np.minimum(np.bincount(voices)[voices[texts]], _MANY_TEXTS)),
+        "mentioned": mentioned.log1p(),
+    }
+
+
+def _company(corpus: Corpus, texts: Ints, has_trait: Bools) -> Floats:
+    """How common a trait is among the other texts that use a text's terms.
+
+    This tells a stream's own words for news from its words for chatter, which no lexicon knows.
+    """
+    uses, trait = corpus.tfidf[texts].tocoo(), has_trait - has_trait.mean()
+    others = sum_by(uses.col, trait[uses.row])[uses.col] - trait[uses.row]
+    usual = others / (np.bincount(uses.col)[uses.col] - 1 + _DOUBT)
+    return sum_by(uses.row, uses.data**2 * usual, len(texts))

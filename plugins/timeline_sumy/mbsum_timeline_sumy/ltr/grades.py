@@ -5,19 +5,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from mbsum import Floats, Topic
+from mbsum import LINK_PATTERN, Floats, Ints, Topic, max_by
 
 _WORTH = np.array([0.0, 0.3, 1.0, np.nan])
 """Of irrelevant, ok, vital and unjudged (-1) posts."""
-_NOT_WORDS = re.compile(r"https?://\S+|^rt\b|[@#]\w+")
+_NOT_WORDS = re.compile(rf"{LINK_PATTERN}|^rt\b|[@#]\w+")
 _SHORT_POST = 8
 
 
-def grade(topic: Topic) -> Floats:
-    """From 0 to 1 for each text, averaged over the kinds of judgement. NaN if it has none."""
+def grade(topic: Topic) -> tuple[Floats, Ints]:
+    """For each text: from 0 to 1, or NaN; and how many kinds of judgement that is the mean of."""
     signals = np.array([_by_labels(topic), _by_references(topic), _by_pyramid(topic)])
     judged = np.isfinite(signals).sum(axis=0)
-    return np.where(judged, np.nansum(signals, axis=0) / np.maximum(judged, 1), np.nan)
+    return np.where(judged, np.nansum(signals, axis=0) / np.maximum(judged, 1), np.nan), judged
 
 
 def _unjudged(topic: Topic) -> Floats:
@@ -25,9 +25,7 @@ def _unjudged(topic: Topic) -> Floats:
 
 
 def _best_of_copies(topic: Topic, per_post: Floats) -> Floats:
-    per_text = _unjudged(topic)
-    np.fmax.at(per_text, topic.corpus.text_of, per_post)
-    return per_text
+    return max_by(topic.corpus.text_of, per_post, len(topic.corpus.leads))
 
 
 def _by_labels(topic: Topic) -> Floats:

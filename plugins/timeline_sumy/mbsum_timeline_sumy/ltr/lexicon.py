@@ -12,7 +12,7 @@ from mbsum import Corpus, Floats, Ints, Sparse, unit_rows
 
 _FEWEST_TOPICS = 5
 _FEWEST_TEXTS = 10
-_RIDGE = 4.0
+_RIDGE = 8.0
 
 
 def vocabulary(corpora: Sequence[Corpus]) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import lightgbm
 import msgspec
 import numpy as np
 from numpy.random import Generator
@@ -15,14 +14,14 @@ from mbsum import (
     Episodes,
     Example,
     Floats,
-    InputError,
     Ints,
     Model,
     Scores,
     option,
     rank_within,
 )
-from mbsum_timeline_sumy.ltr import features, lexicon, training
+from mbsum_timeline_sumy.ltr import features, lexicon
+from mbsum_timeline_sumy.ltr.trees import Trees
 
 SHIPPED_MODEL = Path(__file__).with_name("model.json")
 _NAME, _FORMAT = "ltr", 1
@@ -33,22 +32,22 @@ class _Parameters:
     lexicon: dict[str, float]
     trees: str
     digest: str
-    """Of the trees, because LightGBM may abort the process on damaged ones."""
+    """Of the trees, because compiled code may crash on damaged ones."""
 
 
 @dataclass(frozen=True)
 class LtrRanker:
     model: str | None = option(None, "A file from mbsum train; the shipped model if not given")
     max_texts: int = option(30_000, "Score at most this many texts with the trees", at_least=100)
-    trees: int = option(150, "In training, how many trees to grow", at_least=1)
+    trees: int = option(250, "In training, how many trees to grow", at_least=1)
 
     def rank(self, corpus: Corpus, episodes: Episodes, rng: Generator) -> Scores:
-        words, booster = self._open()
+        words, trees = self._open()
         central = features.centrality(corpus, episodes)
         texts = _shortlist(corpus, episodes, central, self.max_texts)
         table = features.describe(corpus, episodes, texts, central)
         table = table.with_columns(wording=lexicon.score(corpus, texts, words))
-        predicted = np.asarray(booster.predict(table.select(booster.feature_name()).to_numpy()))
+        predicted = trees.predict(table)
 
         values = central + predicted.min() - 2
         values[texts] = predicted
@@ -61,22 +60,20 @@ class LtrRanker:
         return Scores(values[corpus.text_of], notes=tuple(notes))
 
     def train(self, examples: Sequence[Example], rng: Generator) -> Model:
+        from mbsum_timeline_sumy.ltr import training  # LightGBM is slow to import.
+
         words, trees = training.train(examples, self.trees, rng)
         return Model(_NAME, _FORMAT, asdict(_Parameters(words, trees, _digest(trees))))
 
     def load(self) -> Model:
         return Model.load(self.model or SHIPPED_MODEL, ranker=_NAME, format=_FORMAT)
 
-    def _open(self) -> tuple[dict[str, float], lightgbm.Booster]:
-        try:
+    def _open(self) -> tuple[dict[str, float], Trees]:
+        with Model.checking(self.model, KeyError):
             parameters = msgspec.convert(self.load().parameters, _Parameters)
             if parameters.digest != _digest(parameters.trees):
                 raise ValueError("its trees have changed")
-            return parameters.lexicon, lightgbm.Booster(model_str=parameters.trees)
-        except (ValueError, msgspec.ValidationError, lightgbm.basic.LightGBMError) as error:
-            raise InputError(
-                f"The model {self.model} is damaged: {error}. Train it again."
-            ) from None
+            return parameters.lexicon, Trees.parse(parameters.trees)
 
 
 def _digest(trees: str) -> str:
@@ -84,10 +81,12 @@ def _digest(trees: str) -> str:
 
 
 def _shortlist(corpus: Corpus, episodes: Episodes, central: Floats, most: int) -> Ints:
-    """The texts that could win: each episode's most central and most copied, its burst first."""
+    """The texts that could win: the most typical and most copied of each moment and episode."""
     if len(central) <= most:
         return np.arange(len(central))
-    groups = episodes.labels[corpus.leads] + 1
-    promise = central * corpus.copies**0.25 * (1 + episodes.in_burst[corpus.leads])
-    depth = rank_within(groups, promise) / np.sqrt(np.bincount(groups))[groups]
+    moments = episodes.moments
+    in_moment = moments.labels >= 0
+    groups = np.where(in_moment, len(episodes) + moments.labels, episodes.labels[corpus.leads]) + 1
+    promise = np.where(in_moment, moments.fit, central) * corpus.copies**0.25
+    depth = rank_within(groups, promise) / np.sqrt(np.bincount(groups))[groups] / (1 + in_moment)
     return np.sort(np.argsort(depth, kind="stable")[:most])

@@ -13,7 +13,7 @@ from mbsum import Example, Floats, InputError, Ints
 from mbsum_timeline_sumy.ltr import features, lexicon
 from mbsum_timeline_sumy.ltr.grades import grade
 
-_MOST_TEXTS = 4000
+_MOST_TEXTS = 2000
 _FOLDS = 5
 _GRADES = 4
 _LEAF = 40
@@ -22,9 +22,11 @@ _STRIPPED_SHARE = 0.25
 _BOOSTING = {
     "objective": "lambdarank",
     "label_gain": list(range(_GRADES + 1)),
-    "learning_rate": 0.08,
+    "learning_rate": 0.05,
     "num_leaves": 12,
-    "feature_fraction": 0.6,
+    "feature_fraction": 0.35,
+    "bagging_fraction": 0.5,
+    "bagging_freq": 1,
     "lambda_l2": 5,
     "max_bin": 63,
     "deterministic": True,
@@ -41,6 +43,7 @@ class _Judged:
     example: Example
     texts: Ints
     grades: Floats
+    weights: Floats
 
 
 def train(examples: Sequence[Example], trees: int, rng: Generator) -> tuple[dict[str, float], str]:
@@ -51,8 +54,7 @@ def train(examples: Sequence[Example], trees: int, rng: Generator) -> tuple[dict
             "Nothing tells better posts from worse. Give a topic a labels.csv with several "
             'grades, references/*.txt, or a pyramid.json with posts and "judged": "all".'
         )
-    # Large topics count for more, but not in proportion.
-    weights = np.concatenate([np.full(len(t.texts), len(t.texts) ** -0.5) for t in topics])
+    weights = np.concatenate([topic.weights for topic in topics])
     weights /= weights.mean()
     words, wording = _learn_lexicon(topics, weights, rng)
     table = pl.concat(_describe(topic, rng) for topic in topics).with_columns(wording=wording)
@@ -69,7 +71,11 @@ def train(examples: Sequence[Example], trees: int, rng: Generator) -> tuple[dict
         group=[len(each) for each in lists],
         feature_name=table.columns,
     )
-    fitted = {"seed": rng.integers(2**31), "min_data_in_leaf": min(_LEAF, len(rows) // 10)}
+    fitted = {
+        "seed": rng.integers(2**31),
+        "min_data_in_leaf": min(_LEAF, len(rows) // 20),
+        "monotone_constraints": [features.DIRECTIONS.get(name, 0) for name in table.columns],
+    }
     booster = lightgbm.train(_BOOSTING | fitted, dataset, trees)
     if not booster.feature_importance().any():
         raise InputError(
@@ -79,9 +85,12 @@ def train(examples: Sequence[Example], trees: int, rng: Generator) -> tuple[dict
 
 
 def _judge(example: Example, rng: Generator) -> _Judged | None:
-    grades = grade(example.topic)
+    grades, kinds = grade(example.topic)
     texts = np.sort(rng.permutation(np.flatnonzero(np.isfinite(grades)))[:_MOST_TEXTS])
-    return _Judged(example, texts, grades[texts]) if len(set(grades[texts])) > 1 else None
+    if len(set(grades[texts])) < 2:
+        return None
+    # A grade that rests on more judgements counts for more, and a large topic not in proportion.
+    return _Judged(example, texts, grades[texts], kinds[texts] * len(texts) ** -0.25)
 
 
 def _with_offsets(topics: Sequence[_Judged]) -> list[tuple[int, _Judged]]:
@@ -118,7 +127,8 @@ def _describe(topic: _Judged, rng: Generator) -> pl.DataFrame:
     """Features, with some hidden so that the trees learn to do without counts and times."""
     corpus, episodes = topic.example.topic.corpus, topic.example.episodes
     table = features.describe(corpus, episodes, topic.texts, features.centrality(corpus, episodes))
-    hidden = (features.POPULARITY, ("peak_gap", "after_peak"), ("main_language",))
+    counts = (*features.POPULARITY, "audience", "spread")
+    hidden = (counts, ("peak_gap", "after_peak"), ("main_language",))
     return table.with_columns(
         pl.when(pl.Series(rng.random(table.height) > _STRIPPED_SHARE))
         .then(pl.col(names))
