@@ -28,7 +28,7 @@ class ContentAim:
         self._selection = selection
         copies = corpus.copies[selection.texts]
         is_aside = corpus.is_reply[selection.leads] | corpus.solicits[selection.leads]
-        claims = copies**_COPY_POWER * np.exp(-depth) * np.where(is_aside, _ASIDE_CLAIM, 1)
+        claims = copies**_COPY_POWER * np.exp(-depth / 2) * np.where(is_aside, _ASIDE_CLAIM, 1)
         self._weights = claims[:_MOST_TO_COVER]
         self._cosines = (selection.vectors[:_MOST_TO_COVER] @ selection.vectors.T).toarray()
         self._covered = np.zeros((len(self._weights), 1))

@@ -1,6 +1,7 @@
 """The bookkeeping that all composers share: what still fits, and what would repeat."""
 
 import numpy as np
+import polars as pl
 
 from mbsum.data.arrays import Bools, Floats, Ints
 from mbsum.data.budget import Budget
@@ -14,8 +15,11 @@ _CANDIDATES_PER_ENTRY = 10
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 1200, 10_000
 _MOST_VERSIONS = 2
 _SPELT = "two three four five six seven eight nine ten eleven twelve"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _DIGITS = {word: str(number) for number, word in enumerate(_SPELT.split(), 2)}
+_DIGITS |= {word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)}
 _FIGURE = rf"\d+|\b(?:{'|'.join(_DIGITS)})\b"
+_SUPERSEDED = rf"\b(?:from|not|instead of|rather than) (?:{_FIGURE})"
 _FAINT = 0.1
 """Added to a profile's squared length, so that a few faint neighbours make no paraphrase."""
 
@@ -37,6 +41,13 @@ def pool_size(budget: Budget) -> int:
     return int(np.clip(room(budget) * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES, _MOST_CANDIDATES))
 
 
+def _figures(wording: pl.Series, pattern: str) -> list[set[str]]:
+    """The figures, in digits, that end the matches in each text."""
+    matches = wording.str.to_lowercase().str.extract_all(pattern).to_list()
+    found = ([match.rpartition(" ")[2] for match in each] for each in matches)
+    return [{_DIGITS.get(figure, figure) for figure in each} for each in found]
+
+
 class Selection:
     """Chooses among some texts, each of which stands for its lead post."""
 
@@ -55,23 +66,34 @@ class Selection:
         )
         self.retracts: Bools = wording.str.contains(RETRACTION).to_numpy()
         self._denies = self.retracts | wording.str.contains(NEGATION).to_numpy()
-        self._figures = [
-            {_DIGITS.get(figure, figure) for figure in found}
-            for found in wording.str.to_lowercase().str.extract_all(_FIGURE).to_list()
-        ]
+        self._figures, self._superseded = _figures(wording, _FIGURE), _figures(wording, _SUPERSEDED)
         self._versions = np.zeros(len(texts), np.int64)
         self._too_similar, self._limit = too_similar, budget.limit
+
+    @property
+    def left(self) -> int:
+        return self._limit - self.spent
+
+    def cosines(self, candidate: int) -> Floats:
+        cosines: Floats = self.vectors @ self.vectors[[candidate]].toarray()[0]
+        return cosines
+
+    def revise(self, candidate: int) -> Bools:
+        """Which candidates put another figure in place of one of its own: "12, not 30"."""
+        own = self._figures[candidate]
+        pairs = zip(self._superseded, self._figures, strict=True)
+        return np.array([not own.isdisjoint(old) and not new <= own for old, new in pairs])
 
     def take(self, chosen: int) -> Floats:
         """Add a candidate to the summary, and return every candidate's cosine with it."""
         self.rows.append(int(self.leads[chosen]))
         self.spent += int(self.costs[chosen])
-        cosines: Floats = self.vectors @ self.vectors[[chosen]].toarray()[0]
+        cosines = self.cosines(chosen)
         self._closeness = np.maximum(self._closeness, cosines)
         # A new figure or a denial is news in the same words, but a running count is not.
         for other in np.flatnonzero(cosines.round(5) > self._too_similar):
             self._versions[other] += 1 if self._updates(int(other), chosen) else _MOST_VERSIONS
-        self.is_open &= (self.costs <= self._limit - self.spent) & (self._versions < _MOST_VERSIONS)
+        self.is_open &= (self.costs <= self.left) & (self._versions < _MOST_VERSIONS)
         self.is_open[chosen] = False
         return cosines
 

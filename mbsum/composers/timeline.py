@@ -6,7 +6,7 @@ from mbsum.composers.selection import Selection
 from mbsum.data.arrays import Floats, Ints, rank_within
 from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import BACKGROUND, Episodes
-from mbsum.text.wordlists import ANTICIPATION
+from mbsum.text.wordlists import NO_REPORT
 
 _NOTABLE = 14.0
 """The salience at which a moment is worth a fair post."""
@@ -14,7 +14,7 @@ _CHRONICLE = 20
 """A stream with this many notable moments is best told by moments, so lesser ones follow."""
 _SALIENCE_WEIGHT, _FIT_WEIGHT, _NOVELTY_WEIGHT = 7.0, 3.0, 6.0
 _FAIR_FIT = 0.5
-_PREVIEW_PENALTY = 2.0
+_NO_REPORT_PENALTY = 3.0
 _OFF_MOMENT = 0.15
 """The share of its episode's salience that a text in no moment has."""
 _TOLD, _NEAR_KINSHIP, _FAR_KINSHIP, _NEARBY_BINS = 2.0, 0.5, 0.1, 8
@@ -33,7 +33,7 @@ class TimelineAim:
         self._stories, self._salience = _stories(corpus, episodes, texts)
         wording = corpus.posts["text"].gather(selection.leads)
         self._reporting = _FIT_WEIGHT * (episodes.moments.fit[texts] - _FAIR_FIT)
-        self._reporting -= _PREVIEW_PENALTY * wording.str.contains(ANTICIPATION).to_numpy()
+        self._reporting -= _NO_REPORT_PENALTY * wording.str.contains(NO_REPORT).to_numpy()
         self._told = np.zeros(len(texts))
 
     @staticmethod

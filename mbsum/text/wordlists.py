@@ -115,11 +115,13 @@ RETRACTION = (
 )
 """Matches a post that takes back or corrects what was said before."""
 
-ANTICIPATION = (
-    r"(?i)\b(?:preview|what to (?:expect|watch)|ahead of|(?:set|expected|likely|due) to|tomorrow"
-    r"|later today|coming up|upcoming|stay tuned|live[ -]?blog\w*)\b"
+_PREVIEW = (
+    r"preview|what to (?:expect|watch)|ahead of|(?:set|expected|likely|due) to|tomorrow"
+    r"|later today|coming up|upcoming|stay tuned|live[ -]?blog\w*"
 )
-"""Matches a post that looks forward to an event, or points to coverage of it."""
+_HEARSAY = r"hearing (?:that|reports)|apparently|rumou?r has it"
+NO_REPORT = rf"(?i)\b(?:{_PREVIEW}|{_HEARSAY}|i|me|my)\b"
+"""Matches a post that previews an event, passes on hearsay, or is about its writer."""
 
 SOLICITATIONS = (
     *("sign up", "signup", "subscribe", "click here", "join our", "join my"),

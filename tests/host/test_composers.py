@@ -181,3 +181,21 @@ def test_a_moment_is_told_by_a_report_rather_than_a_preview():
     best = next(post for post in posts if post["id"] == choice())
     best["text"] = "Ahead of " + best["text"]
     assert choice() != best["id"]
+
+
+REVISED = [
+    "Thirty passengers hurt as ferry runs aground",
+    *(f"{place} closed" for place in ("School", "Road", "Pier", "Market", "Library", "Zoo")),
+    "Police lower the count of ferry passengers hurt from 30 to 12",
+    *(f"{animal} spotted" for animal in ("Otter", "Heron", "Badger", "Puffin")),
+]
+
+
+def test_a_figure_is_followed_by_its_revision():
+    assert compose(Coverage(score_weight=100), REVISED, "2posts", [0] * len(REVISED)) == [0, 7]
+
+
+@pytest.mark.parametrize("budget", ["1posts", "15words"])
+def test_a_claim_is_left_out_if_its_correction_would_not_fit(budget):
+    chosen = compose(Coverage(score_weight=100), REVISED, budget, [0] * len(REVISED))
+    assert chosen[0] == 1
