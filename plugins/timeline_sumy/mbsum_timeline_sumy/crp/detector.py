@@ -22,7 +22,7 @@ _HASHTAG_SMOOTHING = 0.1
 
 @dataclass(frozen=True)
 class CrpDetector:
-    sweeps: int = option(12, "Gibbs sweeps over the texts", at_least=1)
+    sweeps: int = option(20, "Gibbs sweeps over the texts", at_least=1)
     burn_in: Literal["terms", "volume", "none"] = option(
         "terms", "Start from bursts of terms and of volume, of volume alone, or at random"
     )
@@ -35,7 +35,7 @@ class CrpDetector:
     )
     max_tables: int = option(480, "Room for this many tables", at_least=16, at_most=4000)
     max_texts: int = option(
-        40_000, "Fit on about this many texts, and assign the rest", at_least=100
+        30_000, "Fit on about this many texts, and assign the rest", at_least=100
     )
 
     def detect(self, corpus: Corpus, rng: Generator) -> Episodes:
