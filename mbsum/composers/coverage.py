@@ -14,7 +14,7 @@ from mbsum.composers.picking import Picker
 from mbsum.composers.rounds import in_rounds
 from mbsum.composers.selection import Selection, pool_size, room
 from mbsum.composers.timeline import TimelineAim
-from mbsum.data.arrays import Floats, Ints
+from mbsum.data.arrays import Floats, Ints, max_by
 from mbsum.data.budget import Budget
 from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import Episodes
@@ -22,6 +22,7 @@ from mbsum.data.scores import Scores
 from mbsum.stages.options import option
 
 _CONTENDERS_PER_ENTRY = 8
+_IN_MOMENT = 0.04
 _NOISE_PENALTY = 30.0
 _WEAK_BELOW, _WEAK_PENALTY = 0.8, 16.0
 _NEARLY_FULL, _PADDING_DROP = 0.9, 3.0
@@ -54,9 +55,12 @@ class Coverage:
         percentile, depth = _standing(scores.values[corpus.leads[ranked]], budget)
         quality = self.score_weight * (percentile - 1) - _flaws(corpus, ranked)
         quality -= _WEAK_PENALTY * depth * np.maximum(_WEAK_BELOW - percentile, 0)
-        # A small moment's best post need not be among the best of the whole stream.
         contending = quality - self.score_weight * depth
-        promises = (contending, TimelineAim.promise(corpus, episodes, ranked, quality))
+        # A moment's post contends only with that moment's, not with the best of the whole stream.
+        moments = episodes.moments.labels[ranked] + 1
+        behind = depth + max_by(moments, -depth)[moments]
+        telling = quality - _IN_MOMENT * self.score_weight * behind
+        promises = (contending, TimelineAim.promise(corpus, episodes, ranked, telling))
         pool = np.union1d(*(np.argsort(-p, kind="stable")[: pool_size(budget)] for p in promises))
 
         selection = Selection(corpus, ranked[pool], budget, self.too_similar)
@@ -64,7 +68,7 @@ class Coverage:
         timeline = TimelineAim(corpus, episodes, selection)
         previous = -np.inf
         while selection.is_open.any():
-            merit = quality[pool] + timeline.merit()
+            merit = telling[pool] + timeline.merit()
             best = merit[selection.is_open].max()
             if _is_nearly_full(selection, budget) and best < previous - _PADDING_DROP:
                 return selection

@@ -19,7 +19,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _DIGITS = {word: str(number) for number, word in enumerate(_SPELT.split(), 2)}
 _DIGITS |= {word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)}
 _FIGURE = rf"\d+|\b(?:{'|'.join(_DIGITS)})\b"
-_SUPERSEDED = rf"\b(?:from|not|instead of|rather than) (?:{_FIGURE})"
+_SUPERSEDED = rf"\b(?:(?:up|down) from|not|instead of) (?:{_FIGURE})|\bfrom (?:{_FIGURE}) to\b"
 _FAINT = 0.1
 """Added to a profile's squared length, so that a few faint neighbours make no paraphrase."""
 
@@ -42,9 +42,9 @@ def pool_size(budget: Budget) -> int:
 
 
 def _figures(wording: pl.Series, pattern: str) -> list[set[str]]:
-    """The figures, in digits, that end the matches in each text."""
-    matches = wording.str.to_lowercase().str.extract_all(pattern).to_list()
-    found = ([match.rpartition(" ")[2] for match in each] for each in matches)
+    """The figures, in digits, within the matches in each text."""
+    matches = wording.str.to_lowercase().str.extract_all(pattern).list.join(" ")
+    found = matches.str.extract_all(_FIGURE).to_list()
     return [{_DIGITS.get(figure, figure) for figure in each} for each in found]
 
 

@@ -12,7 +12,7 @@ _NOTABLE = 14.0
 """The salience at which a moment is worth a fair post."""
 _CHRONICLE = 20
 """A stream with this many notable moments is best told by moments, so lesser ones follow."""
-_SALIENCE_WEIGHT, _FIT_WEIGHT, _NOVELTY_WEIGHT = 7.0, 3.0, 6.0
+_SALIENCE_WEIGHT, _FIT_WEIGHT, _NOVELTY_WEIGHT = 7.0, 4.0, 6.0
 _FAIR_FIT = 0.5
 _NO_REPORT_PENALTY = 3.0
 _OFF_MOMENT = 0.15

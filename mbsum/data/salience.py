@@ -12,7 +12,7 @@ from mbsum.data.moments import REPEAT_POWER, Draft, Moments, draft_moments
 from mbsum.data.surges import SPANS, poisson_deviance
 
 _PROSE_POWER = 1.5
-_RISE_SHARE = 0.25
+_RISE_SHARE = 0.1
 _STRONG_SHARE = 0.4
 _OFF_BURST_WEIGHT = 0.25
 _KEY_TERMS, _LEAST_EXCESS = 5, 0.005

@@ -111,13 +111,13 @@ NEGATION = (
 )
 RETRACTION = (
     r"(?i)\b(?:correct(?:ion|s|ed)|revise[sd]|retract\w*|den(?:y|ies|ied)|debunk\w*|hoax|untrue"
-    r"|fake|false|unfounded|not true|no truth|contrary to|earlier reports?)\b"
+    r"|(?:is|are|was) fake|false|unfounded|not true|no truth|contrary to|earlier reports?)\b"
 )
 """Matches a post that takes back or corrects what was said before."""
 
 _PREVIEW = (
     r"preview|what to (?:expect|watch)|ahead of|(?:set|expected|likely|due) to|tomorrow"
-    r"|later today|coming up|upcoming|stay tuned|live[ -]?blog\w*"
+    r"|later today|looking forward|coming up|upcoming|stay tuned|live[ -]?blog\w*"
 )
 _HEARSAY = r"hearing (?:that|reports)|apparently|rumou?r has it"
 NO_REPORT = rf"(?i)\b(?:{_PREVIEW}|{_HEARSAY}|i|me|my)\b"

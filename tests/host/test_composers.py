@@ -199,3 +199,12 @@ def test_a_figure_is_followed_by_its_revision():
 def test_a_claim_is_left_out_if_its_correction_would_not_fit(budget):
     chosen = compose(Coverage(score_weight=100), REVISED, budget, [0] * len(REVISED))
     assert chosen[0] == 1
+
+
+def test_a_later_post_that_merely_repeats_a_figure_is_no_revision():
+    texts = [
+        *REVISED[:7],
+        "Ferry passengers hurt: crews from thirty boats, 12 divers",
+        *REVISED[8:],
+    ]
+    assert compose(Coverage(score_weight=100), texts, "2posts", [0] * len(texts)) == [0, 1]
