@@ -1,4 +1,4 @@
-"""What the papers' benchmarks share: their arguments, their verdicts, and docs/results.md."""
+"""What the papers' benchmarks share: their arguments, their verdicts, and docs/benchmarks.md."""
 
 import argparse
 import re
@@ -13,13 +13,13 @@ from mbsum.evaluation.statistics import SIGNIFICANT, Difference, holm
 from mbsum.reports.prose import markdown_table
 from mbsum.reports.tables import Cell, Table, p_value
 
-RESULTS = Path(__file__).parents[2] / "docs" / "results.md"
+RESULTS = Path(__file__).parents[2] / "docs" / "benchmarks.md"
 
 
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, metavar="DATA", help="the folder of the datasets")
-    parser.add_argument("--update", action="store_true", help="rewrite it in docs/results.md")
+    parser.add_argument("--update", action="store_true", help="rewrite it in docs/benchmarks.md")
     parser.add_argument("--reports", type=Path, metavar="FOLDER", help="keep the full reports")
     return parser.parse_args()
 
