@@ -26,7 +26,6 @@ from .data.posts import Posts as Posts
 from .data.scores import Scores as Scores
 from .data.summary import Entry as Entry
 from .data.summary import Summary as Summary
-from .data.surges import poisson_deviance as poisson_deviance
 from .errors import InputError as InputError
 from .errors import MbsumError as MbsumError
 from .errors import OptionError as OptionError
@@ -47,6 +46,7 @@ from .readers.inspection import Inspection as Inspection
 from .readers.loading import inspect as inspect
 from .readers.loading import read as read
 from .readers.source import Source as Source
+from .salience.surges import poisson_deviance as poisson_deviance
 from .stages.hookspecs import Stage as Stage
 from .stages.hookspecs import hookimpl as hookimpl
 from .stages.options import option as option

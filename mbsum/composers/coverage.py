@@ -14,7 +14,7 @@ from mbsum.composers.picking import Picker
 from mbsum.composers.rounds import in_rounds
 from mbsum.composers.selection import Selection, pool_size, room
 from mbsum.composers.timeline import TimelineAim
-from mbsum.data.arrays import Floats, Ints, max_by
+from mbsum.data.arrays import Bools, Floats, Ints, max_by, sum_by
 from mbsum.data.budget import Budget
 from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import Episodes
@@ -30,6 +30,7 @@ _REPLY_PENALTY = 3.0
 """A post addressed to someone seldom makes sense alone."""
 _SOLICITING_PENALTY = 8.0
 _TAGGING_PENALTY, _ENOUGH_PROSE = 6.0, 0.8
+_RECURRING_PENALTY, _RECURRING_LAG = 8.0, 0.2
 _FOREIGN_PENALTY = 8.0
 """Posts in another language mostly repeat the news, and no cosine can tell."""
 
@@ -52,12 +53,13 @@ class Coverage:
     def _select(
         self, corpus: Corpus, episodes: Episodes, scores: Scores, budget: Budget, ranked: Ints
     ) -> Selection:
+        """Merits are on a log scale. A flawless post with the top score has a quality of 0."""
         percentile, depth = _standing(scores.values[corpus.leads[ranked]], budget)
         quality = self.score_weight * (percentile - 1) - _flaws(corpus, ranked)
         quality -= _WEAK_PENALTY * depth * np.maximum(_WEAK_BELOW - percentile, 0)
         contending = quality - self.score_weight * depth
         # A moment's post contends only with that moment's, not with the best of the whole stream.
-        moments = episodes.moments.labels[ranked] + 1
+        moments = episodes.moments.of_text[ranked] + 1
         behind = depth + max_by(moments, -depth)[moments]
         telling = quality - _IN_MOMENT * self.score_weight * behind
         promises = (contending, TimelineAim.promise(corpus, episodes, ranked, telling))
@@ -85,7 +87,7 @@ class Coverage:
                 for chosen in picker.take_best(contending[pool] - noise + content.merit()):
                     content.take(chosen)
                 if _is_nearly_full(selection, budget):
-                    selection.is_open &= quality[pool] > -_PADDING_DROP
+                    selection.is_open &= quality[pool] - noise > -_PADDING_DROP
         return selection
 
 
@@ -110,7 +112,16 @@ def _flaws(corpus: Corpus, texts: Ints) -> Floats:
     flaws: Floats = (
         _REPLY_PENALTY * corpus.is_reply[rows]
         + _SOLICITING_PENALTY * corpus.solicits[rows]
+        + _RECURRING_PENALTY * _recurs(corpus)[texts]
         + _FOREIGN_PENALTY * corpus.is_foreign[rows]
         - _TAGGING_PENALTY * np.log(np.minimum(corpus.prose[texts] / _ENOUGH_PROSE, 1))
     )
     return flaws
+
+
+def _recurs(corpus: Corpus) -> Bools:
+    """Whether a text is posted afresh all through the stream, as an advertisement is."""
+    clock, is_fresh = corpus.clock, corpus.posts["original_author"].is_null().to_numpy()
+    lags = clock.bins - clock.bins[corpus.leads][corpus.text_of]
+    is_late = is_fresh & (clock.bins < clock.size) & (lags > _RECURRING_LAG * clock.size)
+    return sum_by(corpus.text_of, is_late * 1) >= np.maximum(corpus.copies / 2, 2)

@@ -8,11 +8,12 @@ from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import BACKGROUND, Episodes
 from mbsum.text.wordlists import NO_REPORT
 
-_NOTABLE = 14.0
+_NOTABLE = 15.0
 """The salience at which a moment is worth a fair post."""
 _CHRONICLE = 20
 """A stream with this many notable moments is best told by moments, so lesser ones follow."""
 _SALIENCE_WEIGHT, _FIT_WEIGHT, _NOVELTY_WEIGHT = 7.0, 4.0, 6.0
+_ECHO_WEIGHT = 3.5
 _FAIR_FIT = 0.5
 _NO_REPORT_PENALTY = 3.0
 _OFF_MOMENT = 0.15
@@ -27,42 +28,46 @@ class TimelineAim:
     def __init__(self, corpus: Corpus, episodes: Episodes, selection: Selection) -> None:
         texts, self._selection = selection.texts, selection
         self._moments, self._bins = (
-            episodes.moments.labels[texts],
+            episodes.moments.of_text[texts],
             corpus.clock.bins[selection.leads],
         )
         self._stories, self._salience = _stories(corpus, episodes, texts)
         wording = corpus.posts["text"].gather(selection.leads)
         self._reporting = _FIT_WEIGHT * (episodes.moments.fit[texts] - _FAIR_FIT)
         self._reporting -= _NO_REPORT_PENALTY * wording.str.contains(NO_REPORT).to_numpy()
-        self._told = np.zeros(len(texts))
+        self._told, self._is_told = np.zeros(len(texts)), np.zeros(len(texts), bool)
 
     @staticmethod
     def promise(corpus: Corpus, episodes: Episodes, texts: Ints, quality: Floats) -> Floats:
         """Roughly the merit that will be left for each text, given its moment's better ones."""
         own = quality + _FIT_WEIGHT * episodes.moments.fit[texts]
         stories, salience = _stories(corpus, episodes, texts)
-        moments = episodes.moments.labels[texts]
+        moments = episodes.moments.of_text[texts]
         places = rank_within(np.where(moments >= 0, len(episodes) + moments, stories), own)
         return own + _worth(salience, _TOLD * (places // _CANDIDATES_PER_PICK))
 
     def merit(self) -> Floats:
         lenience = max(len(self._selection.rows) / _CHRONICLE, 1)
-        # A further post on a moment has to say something else.
-        repetition = _NOVELTY_WEIGHT * self._selection.novelty() * (self._told >= _TOLD)
+        # A further post on a moment has to say something else. A first may echo an earlier event.
+        repetition = self._selection.novelty() * np.where(
+            self._is_told, _NOVELTY_WEIGHT, _ECHO_WEIGHT
+        )
         merit: Floats = _worth(self._salience * lenience, self._told) + self._reporting + repetition
         return merit
 
     def take(self, chosen: int) -> None:
         """Its moment is now told, and so in part are the others of its episode."""
-        is_told = (self._moments == self._moments[chosen]) | (self._moments < 0)
+        in_story = self._stories == self._stories[chosen]
+        is_told = in_story & ((self._moments == self._moments[chosen]) | (self._moments < 0))
+        self._is_told |= is_told
         is_near = np.abs(self._bins - self._bins[chosen]) <= _NEARBY_BINS
         kinship = np.where(is_told, _TOLD, np.where(is_near, _NEAR_KINSHIP, _FAR_KINSHIP))
-        self._told += kinship * (self._stories == self._stories[chosen])
+        self._told += kinship * in_story
 
 
 def _stories(corpus: Corpus, episodes: Episodes, texts: Ints) -> tuple[Ints, Floats]:
     """For each text, the episode and the salience of its moment, or else of its own episode."""
-    moments = episodes.moments.labels[texts]
+    moments = episodes.moments.of_text[texts]
     of_moment = np.append(episodes.moments.episodes, BACKGROUND)[moments]
     stories = np.where(moments >= 0, of_moment, episodes.labels[corpus.leads[texts]])
     shares = np.append(episodes.moments.shares, _OFF_MOMENT)[moments]

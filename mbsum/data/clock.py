@@ -18,6 +18,7 @@ _POSTS_PER_BIN = 8
 _FEWEST_BINS, _MOST_BINS = 48, 1200
 _LONGEST_GAP = 24
 _SHORTEST_REACH = 16
+_FAINTEST, _FULL_BIN = 0.5, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +64,18 @@ class Clock:
 
     def ordinary(self, volume: Floats) -> Floats:
         """A volume without its bursts: a running median, times the daily rhythm if there is one."""
-        if not self.size:
-            return volume
-        rhythm = np.ones(self.size)
+        ordinary, busy = np.full(self.size, _FAINTEST), np.flatnonzero(volume)
+        if not len(busy):
+            return ordinary
+        # Among full bins, an empty one is a pause in the collecting. Among sparse ones it counts.
+        if np.median(volume[busy]) < _FULL_BIN:
+            busy = np.arange(self.size)
+        volume, rhythm = volume[busy], np.ones(len(busy))
         if self.width < _DAY and self.size * self.width >= 4 * _DAY:
-            hours = self.starts % _DAY // _HOUR
+            hours = self.starts[busy] % _DAY // _HOUR
             for hour in np.unique(hours):
                 rhythm[hours == hour] = np.median(volume[hours == hour]) + 1
         reach = max(self.size // 16, _SHORTEST_REACH)
         around = sliding_window_view(np.pad(volume / rhythm, reach, "symmetric"), 2 * reach + 1)
-        ordinary: Floats = np.maximum(np.median(around, axis=1) * rhythm, 0.5)
+        ordinary[busy] = np.maximum(np.median(around, axis=1) * rhythm, _FAINTEST)
         return ordinary

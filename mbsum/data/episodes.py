@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from mbsum.data.arrays import Bools, Floats, Ints, read_only
 from mbsum.data.corpus import Corpus
 from mbsum.data.moments import Moments
-from mbsum.data.salience import describe
+from mbsum.salience.describing import describe_episodes
 
 BACKGROUND = -1
 """The label of posts that belong to no episode."""
@@ -52,6 +52,10 @@ class Episodes:
     def salience(self) -> Floats:
         return np.array([episode.salience for episode in self.items], np.float64)
 
+    @property
+    def moment_salience(self) -> Floats:
+        return self.salience[self.moments.episodes] * self.moments.shares
+
     @classmethod
     def from_labels(cls, corpus: Corpus, labels: ArrayLike, notes: tuple[str, ...] = ()) -> Self:
         """Describe the episodes that a whole number per post defines; negative is background."""
@@ -63,7 +67,7 @@ class Episodes:
             )
         used = np.unique(given[given >= 0])
         dense = np.where(given >= 0, np.searchsorted(used, given), BACKGROUND)
-        found = describe(corpus, dense)
+        found = describe_episodes(corpus, dense)
         table = _tabulate(corpus, dense, found.in_burst)
         names = corpus.terms.names
         items = tuple(

@@ -153,14 +153,33 @@ class Evidence:
         if episode is None:
             where = "outside the episodes" if self.episodes else "in the stream"
             return f"The ranker placed it {standing} {where}{ties}."
-        if (first := self.told[episode.id][0]) != number:
+        if moment := self._moment_told(number):
+            reason = moment
+        elif (first := self.told[episode.id][0]) != number:
             reason = f"It adds to entry {first}, from the same episode."
         else:
             place = ordinal(1 + int((self._summary.episodes.salience > episode.salience).sum()))
-            measure = "how sharply it rose" if episode.peak else "size"
+            measure = "how sharply its words surged" if episode.peak else "size"
             reason = f"Its episode is {place} of {len(self.episodes):,} by {measure}."
         timing = ", and it came during the burst" if self._summary.episodes.in_burst[row] else ""
-        return f"{reason} The ranker placed this post {standing} there{ties}{timing}."
+        return f"{reason} The ranker placed this post {standing} in its episode{ties}{timing}."
+
+    def _moment_told(self, number: int) -> str | None:
+        """Where the moment says more than the episode: it is a further one, or another's."""
+        episodes, row = self._summary.episodes, self._rows[number - 1]
+        moments, salience = episodes.moments, episodes.moment_salience
+        told = moments.of_text[self._corpus.text_of[self._rows]].tolist()
+        moment = told[number - 1]
+        if moment < 0 or (
+            moments.episodes[moment] == self._labels[row] and moments.shares[moment] == 1
+        ):
+            return None
+        if (first := told.index(moment) + 1) != number:
+            return f"It adds to entry {first}, on the same surge of words."
+        place, terms = ordinal(1 + int((salience > salience[moment]).sum())), moments.terms[moment]
+        return (
+            f"It is part of the stream's {place} strongest surge of words: {', '.join(terms[:3])}."
+        )
 
     def _posts(self, rows: Ints) -> tuple[Entry, ...]:
         return entries_for(self._corpus, self._summary.episodes, self._summary.scores, rows)

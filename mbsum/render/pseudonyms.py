@@ -102,8 +102,9 @@ def _episodes(summary: Summary, masked: Corpus, mask: Mask) -> Episodes:
     """A key term goes if it came from something hidden, such as part of an address."""
     before = summary.corpus.terms
     names = before.names.filter(before.stems.is_in(masked.terms.stems.implode()))
-    used = [term for episode in summary.episodes.items for term in episode.terms]
-    names = names.filter(names.is_in(used))
+    moments = summary.episodes.moments
+    named = (*moments.terms, *(episode.terms for episode in summary.episodes.items))
+    names = names.filter(names.is_in([term for terms in named for term in terms]))
     safe = set(names.filter(mask.texts(names) == names))
     items = tuple(
         replace(
@@ -115,7 +116,8 @@ def _episodes(summary: Summary, masked: Corpus, mask: Mask) -> Episodes:
         )
         for episode in summary.episodes.items
     )
-    return replace(summary.episodes, items=items, notes=())
+    kept = tuple(tuple(term for term in terms if term in safe) for terms in moments.terms)
+    return replace(summary.episodes, items=items, moments=replace(moments, terms=kept), notes=())
 
 
 def _minute(time: datetime | None) -> datetime | None:

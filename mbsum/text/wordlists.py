@@ -116,11 +116,12 @@ RETRACTION = (
 """Matches a post that takes back or corrects what was said before."""
 
 _PREVIEW = (
-    r"preview|what to (?:expect|watch)|ahead of|(?:set|expected|likely|due) to|tomorrow"
+    r"preview|what to (?:expect|watch)|ahead of|(?:set|expected|likely) to|tomorrow"
     r"|later today|looking forward|coming up|upcoming|stay tuned|live[ -]?blog\w*"
 )
 _HEARSAY = r"hearing (?:that|reports)|apparently|rumou?r has it"
-NO_REPORT = rf"(?i)\b(?:{_PREVIEW}|{_HEARSAY}|i|me|my)\b"
+_FIRST_PERSON = r"(?:^|\s)I[\s'’]|\b(?:me|[Mm]y)\b"
+NO_REPORT = rf"\b(?i:{_PREVIEW}|{_HEARSAY})\b|{_FIRST_PERSON}"
 """Matches a post that previews an event, passes on hearsay, or is about its writer."""
 
 SOLICITATIONS = (

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from mbsum.composers.content import ContentAim
 from mbsum.composers.coverage import Coverage
 from mbsum.composers.selection import Selection
 from mbsum.composers.simple import BestPerEpisode, TopPosts
+from mbsum.text.wordlists import NO_REPORT
 from streams import corpus_of, planted, truth_of
 
 COMPOSERS = [Coverage(), TopPosts(), BestPerEpisode()]
@@ -208,3 +210,18 @@ def test_a_later_post_that_merely_repeats_a_figure_is_no_revision():
         *REVISED[8:],
     ]
     assert compose(Coverage(score_weight=100), texts, "2posts", [0] * len(texts)) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_report"),
+    [
+        ("Bridge closed due to flooding", True),
+        ("I-95 shut near Portland, ME", True),
+        ("Terremoto, i morti sono sette", True),
+        ("What to expect from the budget", False),
+        ("I'm stuck on the bridge", False),
+        ("Hearing that the dam has gone", False),
+    ],
+)
+def test_what_counts_as_a_report(text, is_report):
+    assert pl.Series([text]).str.contains(NO_REPORT).item() != is_report

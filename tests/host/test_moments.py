@@ -8,17 +8,13 @@ from scipy import sparse
 from scipy.stats import poisson
 
 import mbsum
-from mbsum.data.surges import find_surges
+from mbsum.salience.surges import find_surges
 from streams import START, planted, truth_of
 
 
 def as_one_episode(posts):
     corpus = mbsum.Corpus(mbsum.read(posts))
     return corpus, mbsum.Episodes.from_labels(corpus, np.zeros(len(corpus), int))
-
-
-def moment_salience(episodes):
-    return episodes.salience[episodes.moments.episodes] * episodes.moments.shares
 
 
 def surges_of(posts):
@@ -61,8 +57,8 @@ def test_the_moments_of_one_episode_are_its_planted_bursts(seed):
     posts = planted(seed)
     corpus, episodes = as_one_episode(posts)
     truth = np.array(truth_of(corpus, posts))[corpus.leads]
-    strongest = np.argsort(-moment_salience(episodes))[:4]
-    found = [truth[episodes.moments.labels == moment] for moment in strongest]
+    strongest = np.argsort(-episodes.moment_salience)[:4]
+    found = [truth[episodes.moments.of_text == moment] for moment in strongest]
     assert {name for texts in found for name in texts if (texts == name).mean() > 0.85} == {
         f"episode {n}" for n in range(4)
     }
@@ -75,7 +71,7 @@ def test_a_jump_in_the_collecting_is_no_moment():
     ]
     posts = planted(0, 1, size=40, chatter=2000) + flood
     corpus, episodes = as_one_episode(posts)
-    in_strongest = episodes.moments.labels == moment_salience(episodes).argmax()
+    in_strongest = episodes.moments.of_text == episodes.moment_salience.argmax()
     truth = np.array(truth_of(corpus, posts))[corpus.leads]
     assert (truth[in_strongest] == "episode 0").mean() > 0.8
 
@@ -105,6 +101,24 @@ def test_moments_are_well_formed_for_any_posts(rows):
     moments = episodes.moments
     assert np.isfinite(episodes.salience).all()
     assert ((moments.fit >= 0) & (moments.fit <= 1 + 1e-6)).all()
-    assert moments.labels.max() < len(moments.shares)
+    assert moments.of_text.max() < len(moments.shares)
     for episode in range(len(episodes)):
         assert moments.shares[moments.episodes == episode].max() == pytest.approx(1)
+
+
+def test_batches_of_collecting_are_no_moments():
+    posts = planted(0, 0, chatter=4000)
+    for number, post in enumerate(posts):
+        post["time"] = START + timedelta(days=number // 200, seconds=number % 200)
+        post["text"] += " election" * (number % 2)
+    batched = as_one_episode(with_word(posts, "recount", 9, 10, every=8))[1]
+    assert batched.moments.terms[batched.moment_salience.argmax()][0] == "recount"
+    assert not any("election" in terms for terms in batched.moments.terms)
+
+
+@pytest.mark.parametrize("shared", [{"author": "newsroom"}, {"reply_to": "p0"}])
+def test_one_accounts_archive_or_one_thread_still_has_its_moments(shared):
+    posts = planted(0)
+    usual = as_one_episode(posts)[1].moment_salience
+    alone = as_one_episode([posts[0], *(post | shared for post in posts[1:])])[1].moment_salience
+    assert alone == pytest.approx(usual)

@@ -67,6 +67,8 @@ def test_no_format_holds_a_secret_and_the_choice_is_the_same():
     plain = mbsum.run(exposed(), detector={"name": "kmeans", "episodes": 3}, ranker="user")
     hidden = plain.pseudonymised()
     assert any("zq" in term for episode in plain.episodes.items for term in episode.terms)
+    assert "zq" in str(plain.episodes.moments.terms)
+    assert not re.findall(SECRETS, str(hidden.episodes.moments.terms), re.IGNORECASE)
     formats = [hidden.render(name) for name in ("text", "markdown", "json", "csv", "html")]
     for output in (*formats, hidden._repr_html_(), repr(hidden), hidden.to_polars().write_csv()):
         assert not re.findall(SECRETS, output, re.IGNORECASE)

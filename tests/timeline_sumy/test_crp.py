@@ -22,6 +22,12 @@ def test_planted_episodes_and_their_number_are_recovered(count):
     assert sum(episode.size > 50 for episode in episodes.items) == count
 
 
+@pytest.mark.parametrize("seed", [2, 3, 6, 7])
+def test_a_stretch_of_chatter_is_no_episode(seed):
+    episodes, _ = detect(planted(seed, episodes=1))
+    assert [episode.terms[0][:4] for episode in episodes.items] == ["news"]
+
+
 @pytest.mark.parametrize("burn_in", ["volume", "none"])
 def test_other_starts_get_there_too(burn_in):
     episodes, truth = detect(planted(1), burn_in=burn_in, sweeps=40)

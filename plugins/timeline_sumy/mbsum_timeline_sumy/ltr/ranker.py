@@ -85,8 +85,8 @@ def _shortlist(corpus: Corpus, episodes: Episodes, central: Floats, most: int) -
     if len(central) <= most:
         return np.arange(len(central))
     moments = episodes.moments
-    in_moment = moments.labels >= 0
-    groups = np.where(in_moment, len(episodes) + moments.labels, episodes.labels[corpus.leads]) + 1
+    in_moment = moments.of_text >= 0
+    groups = np.where(in_moment, len(episodes) + moments.of_text, episodes.labels[corpus.leads]) + 1
     promise = np.where(in_moment, moments.fit, central) * corpus.copies**0.25
     depth = rank_within(groups, promise) / np.sqrt(np.bincount(groups))[groups] / (1 + in_moment)
     return np.sort(np.argsort(depth, kind="stable")[:most])

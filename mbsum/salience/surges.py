@@ -14,11 +14,8 @@ _REACH = 60
 _PRIOR_BINS, _PRIOR_USES = 4, 0.2
 _FEWEST_AT_START, _FEWEST_USES = 1.2, 3.0
 _MOST_STARTS, _MOST_SURGES = 30_000, 1500
-_ACTUAL_VOLUME = 0.75
-"""Against the actual volume, a jump in the collecting is no surge; against the ordinary one, a
-subject that takes over the stream still is."""
-_COLLECTING_POWER = 0.35
-_BY_CHANCE = 3.0
+_COLLECTING_POWER, _CROWD_POWER = 0.35, 0.2
+_BY_CHANCE = 2.0
 """The deviance that some stretch of an ordinary term reaches anyway."""
 _APART = 2
 
@@ -43,7 +40,8 @@ def poisson_deviance(seen: Floats, expected: Floats) -> Floats:
 def find_surges(corpus: Corpus, tally: Sparse) -> list[Surge]:
     """The strongest first. ``tally`` is bins × texts: the weight of the dated posts.
 
-    A term that rises and stays, as when the collecting takes in a new search word, is no surge.
+    Rates are shares of the volume, so no term surges because more was collected. Nor does one
+    that rises and stays, as when the collecting takes in a new search word.
     """
     uses, volume = tally @ corpus.presence, tally @ np.ones(tally.shape[1])
     starts, terms = _likely_starts(corpus, uses, volume)
@@ -51,10 +49,13 @@ def find_surges(corpus: Corpus, tally: Sparse) -> list[Surge]:
         return []
     distinct, rows = np.unique(terms, return_inverse=True)
     series = uses[:, distinct].T.toarray(order="C")
-    ordinary = corpus.clock.ordinary(volume)
-    strengths, stops = _best_spans(series, volume, ordinary, starts, rows)
+    strengths, stops = _best_spans(series, volume, starts, rows)
     # The same event draws more posts in a stretch where more are being collected.
+    ordinary = corpus.clock.ordinary(volume)
     strengths /= _collecting_rate(ordinary)[starts] ** _COLLECTING_POWER
+    # A great event also draws more posts in all, which its share of them hides.
+    actual, usual = (total[stops] - total[starts] for total in map(_running, (volume, ordinary)))
+    strengths *= (actual / usual) ** _CROWD_POWER
 
     surges: list[Surge] = []
     of_term: dict[int, list[Surge]] = {}
@@ -80,12 +81,10 @@ def _likely_starts(corpus: Corpus, uses: Sparse, volume: Floats) -> tuple[Ints, 
     return bins[best], terms[best]
 
 
-def _best_spans(
-    uses: Floats, volume: Floats, ordinary: Floats, starts: Ints, rows: Ints
-) -> tuple[Floats, Ints]:
+def _best_spans(uses: Floats, volume: Floats, starts: Ints, rows: Ints) -> tuple[Floats, Ints]:
     """For each start in a row of terms × bins: the strength of its best span, and the stop."""
     last = len(volume)
-    used, actual, usual = map(_running, (uses, volume, ordinary))
+    used, actual = _running(uses), _running(volume)
     prior = _PRIOR_BINS * volume.mean()
     spans = np.array(SPANS)[:, None]
     stops = np.minimum(starts + spans, last)
@@ -101,8 +100,7 @@ def _best_spans(
     calm = np.minimum(stops + spans, last)
     before = rate(np.maximum(starts - _REACH, 0), starts)
     after = rate(calm, np.minimum(calm + _REACH, last))
-    exposure = during**_ACTUAL_VOLUME * (usual[stops] - usual[starts]) ** (1 - _ACTUAL_VOLUME)
-    deviance = poisson_deviance(seen, (before + after) / 2 * exposure + _PRIOR_USES)
+    deviance = poisson_deviance(seen, (before + after) / 2 * during + _PRIOR_USES)
     # Sudden beats long.
     strengths = (deviance - _BY_CHANCE) / spans**0.5
     return strengths.max(axis=0), np.take_along_axis(stops, strengths.argmax(axis=0)[None], 0)[0]
