@@ -8,7 +8,7 @@ from mbsum.data.arrays import Floats, Ints, Sparse
 from mbsum.data.corpus import Corpus
 from mbsum.text.tokens import TokenKind
 
-_GAIN_WEIGHT, _PHRASE_WEIGHT, _NOVELTY_WEIGHT, _BREVITY_WEIGHT = 7.0, 5.0, 6.0, 8.5
+_GAIN_WEIGHT, _PHRASE_WEIGHT, _NOVELTY_WEIGHT, _BREVITY_WEIGHT = 8.5, 4.8, 6.0, 10.5
 _MOST_TO_COVER = 1200
 _COPY_POWER, _ASIDE_CLAIM = 0.9, 0.3
 _SCORE_ODDS, _COPY_ODDS, _SUREST = 1.3, 0.3, 0.9

@@ -10,11 +10,12 @@ from functools import partial
 import numpy as np
 
 from mbsum.composers.content import ContentAim
+from mbsum.composers.flaws import flaws
 from mbsum.composers.picking import Picker
 from mbsum.composers.rounds import in_rounds
 from mbsum.composers.selection import Selection, pool_size, room
 from mbsum.composers.timeline import TimelineAim
-from mbsum.data.arrays import Bools, Floats, Ints, max_by, sum_by
+from mbsum.data.arrays import Floats, Ints, max_by
 from mbsum.data.budget import Budget
 from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import Episodes
@@ -22,17 +23,10 @@ from mbsum.data.scores import Scores
 from mbsum.stages.options import option
 
 _CONTENDERS_PER_ENTRY = 8
-_IN_MOMENT = 0.04
+_IN_MOMENT = 0.03
 _NOISE_PENALTY = 30.0
 _WEAK_BELOW, _WEAK_PENALTY = 0.8, 16.0
-_NEARLY_FULL, _PADDING_DROP = 0.9, 3.0
-_REPLY_PENALTY = 3.0
-"""A post addressed to someone seldom makes sense alone."""
-_SOLICITING_PENALTY = 8.0
-_TAGGING_PENALTY, _ENOUGH_PROSE = 6.0, 0.8
-_RECURRING_PENALTY, _RECURRING_LAG = 8.0, 0.2
-_FOREIGN_PENALTY = 8.0
-"""Posts in another language mostly repeat the news, and no cosine can tell."""
+_NEARLY_FULL, _PADDING_DROP = 0.93, 3.0
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ class Coverage:
     ) -> Selection:
         """Merits are on a log scale. A flawless post with the top score has a quality of 0."""
         percentile, depth = _standing(scores.values[corpus.leads[ranked]], budget)
-        quality = self.score_weight * (percentile - 1) - _flaws(corpus, ranked)
+        quality = self.score_weight * (percentile - 1) - flaws(corpus, ranked)
         quality -= _WEAK_PENALTY * depth * np.maximum(_WEAK_BELOW - percentile, 0)
         contending = quality - self.score_weight * depth
         # A moment's post contends only with that moment's, not with the best of the whole stream.
@@ -104,24 +98,3 @@ def _standing(descending: Floats, budget: Budget) -> tuple[Floats, Floats]:
     better = np.searchsorted(-descending, -descending)
     depth = np.log(np.maximum(better / (_CONTENDERS_PER_ENTRY * room(budget)), 1))
     return 1 - better / len(descending), depth
-
-
-def _flaws(corpus: Corpus, texts: Ints) -> Floats:
-    """What counts against a text, whatever the ranker makes of it."""
-    rows = corpus.leads[texts]
-    flaws: Floats = (
-        _REPLY_PENALTY * corpus.is_reply[rows]
-        + _SOLICITING_PENALTY * corpus.solicits[rows]
-        + _RECURRING_PENALTY * _recurs(corpus)[texts]
-        + _FOREIGN_PENALTY * corpus.is_foreign[rows]
-        - _TAGGING_PENALTY * np.log(np.minimum(corpus.prose[texts] / _ENOUGH_PROSE, 1))
-    )
-    return flaws
-
-
-def _recurs(corpus: Corpus) -> Bools:
-    """Whether a text is posted afresh all through the stream, as an advertisement is."""
-    clock, is_fresh = corpus.clock, corpus.posts["original_author"].is_null().to_numpy()
-    lags = clock.bins - clock.bins[corpus.leads][corpus.text_of]
-    is_late = is_fresh & (clock.bins < clock.size) & (lags > _RECURRING_LAG * clock.size)
-    return sum_by(corpus.text_of, is_late * 1) >= np.maximum(corpus.copies / 2, 2)

@@ -8,7 +8,7 @@ from mbsum.data.corpus import Corpus
 from mbsum.data.episodes import BACKGROUND, Episodes
 from mbsum.text.wordlists import NO_REPORT
 
-_NOTABLE = 15.0
+_NOTABLE = 17.0
 """The salience at which a moment is worth a fair post."""
 _CHRONICLE = 20
 """A stream with this many notable moments is best told by moments, so lesser ones follow."""

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import mbsum
 from mbsum.composers.content import ContentAim
 from mbsum.composers.coverage import Coverage
+from mbsum.composers.flaws import flaws
 from mbsum.composers.selection import Selection
 from mbsum.composers.simple import BestPerEpisode, TopPosts
 from mbsum.text.wordlists import NO_REPORT
@@ -225,3 +226,15 @@ def test_a_later_post_that_merely_repeats_a_figure_is_no_revision():
 )
 def test_what_counts_as_a_report(text, is_report):
     assert pl.Series([text]).str.contains(NO_REPORT).item() != is_report
+
+
+def test_an_advertisement_recurs_and_news_does_not():
+    posts = planted(0, episodes=0, chatter=300)
+    posts.sort(key=lambda post: post["time"])
+    for post in posts[::50]:
+        post["text"] = "Cheap car hire at the airport"
+    for post in posts[101:107]:
+        post["text"] = "Fire closes the airport road"
+    corpus = mbsum.Corpus(mbsum.read(posts))
+    advertisement, news = flaws(corpus, corpus.text_of[[0, 101]])
+    assert advertisement > news == 0

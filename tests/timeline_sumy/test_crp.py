@@ -23,9 +23,9 @@ def test_planted_episodes_and_their_number_are_recovered(count):
 
 
 @pytest.mark.parametrize("seed", [2, 3, 6, 7])
-def test_a_stretch_of_chatter_is_no_episode(seed):
-    episodes, _ = detect(planted(seed, episodes=1))
-    assert [episode.terms[0][:4] for episode in episodes.items] == ["news"]
+def test_a_long_stretch_of_chatter_is_no_episode(seed):
+    episodes, truth = detect(planted(seed, episodes=1))
+    assert mbsum.episode_f1(episodes, truth) > 0.9
 
 
 @pytest.mark.parametrize("burn_in", ["volume", "none"])

@@ -10,7 +10,7 @@ _LONGEST_EPISODE = 60 * 86_400
 """Seconds. Within this, bursts on one subject are taken as phases of one story."""
 _MOST_BURSTS = 300
 _FEWEST_POSTS = 5
-_LEAST_FOCUS, _LEAST_SWELL = 0.2, 0.5
+_CLEAR_FOCUS, _FAINT_FOCUS = 0.2, 0.03
 
 
 def split_standing(corpus: Corpus, labels: Ints) -> Ints:
@@ -37,18 +37,14 @@ def split_standing(corpus: Corpus, labels: Ints) -> Ints:
 
 
 def drop_chatter(corpus: Corpus, labels: Ints) -> Ints:
-    """Send to the background what is tiny, or has neither terms nor a burst of its own."""
+    """Send to the background what is tiny, or has no terms, or only vague ones and no burst."""
     members = membership(labels, labels.max() + 1)
-    is_kept = _focus(corpus, members) >= _LEAST_FOCUS
-    vague = np.flatnonzero(~is_kept)
-    volume = corpus.clock.volume(corpus.leads)
-    excess = volume - corpus.clock.ordinary(volume)
-    sizes = members.sum(axis=1)
+    focus = _focus(corpus, members)
+    is_kept = focus >= _CLEAR_FOCUS
+    # A burst alone proves nothing: the sampler makes one of any chatter by taking a stretch of it.
+    vague = np.flatnonzero(~is_kept & (focus >= _FAINT_FOCUS))
     for burst in find_bursts(corpus, members[vague].T.tocsr(), 10 * _MOST_BURSTS):
-        # The sampler can make a burst of any chatter, by taking that of one stretch. A true one
-        # swells the stream by much of its own size.
-        table = vague[burst.series]
-        is_kept[table] |= excess[burst.start : burst.stop].sum() > _LEAST_SWELL * sizes[table]
+        is_kept[vague[burst.series]] = True
     is_kept &= members @ corpus.copies >= _FEWEST_POSTS
     return np.where(np.append(is_kept, False)[labels], labels, BACKGROUND)
 
