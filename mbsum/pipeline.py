@@ -1,6 +1,7 @@
 """Running a detector, a ranker and a composer in turn, and checking what each returns."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -57,7 +58,8 @@ class Pipeline:
         corpus.leads  # noqa: B018 (done here so that it is reported, and blamed on no plugin)
         progress("Detecting episodes")
         built = self._detector
-        with built.origin.blamed():
+        with ThreadPoolExecutor(1) as spare_core, built.origin.blamed():
+            spare_core.submit(corpus.prepare_post_views)
             episodes: Episodes = built.stage.detect(corpus, self._rng("detector"))
             built.require(isinstance(episodes, Episodes), "mbsum.Episodes")
             built.require(

@@ -38,6 +38,11 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.posts)
 
+    def prepare_post_views(self) -> None:
+        """Compute the views that later stages need. They share no matrix, so a thread may do it."""
+        for view in ("solicits", "voices", "accounts", "threads", "is_reply", "is_foreign"):
+            getattr(self, view)
+
     @cached_property
     def links(self) -> Links:
         def rows(column: str) -> Ints:

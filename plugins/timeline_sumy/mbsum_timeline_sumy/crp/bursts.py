@@ -43,7 +43,9 @@ def find_bursts(corpus: Corpus, uses: Sparse, most: int, *, as_share: bool = Fal
 
 def _suspects(series: Sparse, usual: Floats, most: int) -> list[Burst]:
     """Stretches where a column of bins × series is far above its usual rate, strongest first."""
-    rates = series.sum(axis=0) / max(usual.sum(), 1)
+    totals = series.sum(axis=0)
+    columns = np.flatnonzero(totals >= FEWEST_TEXTS)
+    series, rates = series[:, columns], totals[columns] / max(usual.sum(), 1)
     found = []
     for span in _SPANS:
         for shift in sorted({0, span // 2}):
@@ -55,7 +57,9 @@ def _suspects(series: Sparse, usual: Floats, most: int) -> list[Burst]:
             deviance = poisson_deviance(seen, expected)
             stands_out = (seen > _LEAST_LIFT * expected) & (deviance > _LEAST_DEVIANCE)
             start = row * span - shift
-            found.append(np.column_stack([deviance, column, start, start + span])[stands_out])
+            found.append(
+                np.column_stack([deviance, columns[column], start, start + span])[stands_out]
+            )
     table = np.concatenate(found)
     suspects: list[Burst] = []
     taken: dict[int, list[Burst]] = {}

@@ -35,7 +35,7 @@ class CrpDetector:
     )
     max_tables: int = option(480, "Room for this many tables", at_least=16, at_most=4000)
     max_texts: int = option(
-        30_000, "Fit on about this many texts, and assign the rest", at_least=100
+        24_000, "Fit on about this many texts, and assign the rest", at_least=100
     )
 
     def detect(self, corpus: Corpus, rng: Generator) -> Episodes:
