@@ -50,7 +50,7 @@ def main() -> None:
         ratio = means["Event-Only"] / max(means[name] for name in BASELINES)
         rows = [row(comparison, system.name) for system in comparison.systems]
         blocks += [
-            f"### On `{dataset}`",
+            f"#### On `{dataset}`",
             publishing.grid(["System", "Pyramid score", "95% CI", "σ²"], rows),
             f"Event-Only scores {ratio:.2f} times the best baseline.",
             publishing.claims_table(comparison, MEASURE, CLAIMS),
