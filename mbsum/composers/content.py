@@ -38,7 +38,7 @@ class ContentAim:
         odds = np.exp(_SCORE_ODDS * percentile) * copies**_COPY_ODDS
         self._phrases = _word_pairs(corpus, selection.texts)
         self._unsaid = -np.expm1(-np.minimum(odds * room / odds.sum(), _SUREST) @ self._phrases)
-        for chosen in np.flatnonzero(np.isin(selection.leads, selection.rows)):
+        for chosen in np.flatnonzero(selection.is_taken):
             self.take(int(chosen))
 
     def merit(self) -> Floats:

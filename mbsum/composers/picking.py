@@ -54,4 +54,4 @@ class Picker:
             & (selection.retracts | selection.revise(claim))
             & (selection.cosines(claim) > _SAME_SUBJECT)
         )
-        return corrects & ~np.isin(selection.leads, selection.rows)
+        return corrects & ~selection.is_taken

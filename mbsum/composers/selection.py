@@ -66,7 +66,8 @@ class Selection:
         )
         self.retracts: Bools = wording.str.contains(RETRACTION).to_numpy()
         self._denies = self.retracts | wording.str.contains(NEGATION).to_numpy()
-        self._figures, self._superseded = _figures(wording, _FIGURE), _figures(wording, _SUPERSEDED)
+        self._figures = _figures(wording, _FIGURE)
+        self._superseded = {n: old for n, old in enumerate(_figures(wording, _SUPERSEDED)) if old}
         self._versions = np.zeros(len(texts), np.int64)
         self._too_similar, self._limit = too_similar, budget.limit
 
@@ -74,15 +75,20 @@ class Selection:
     def left(self) -> int:
         return self._limit - self.spent
 
+    @property
+    def is_taken(self) -> Bools:
+        return np.isin(self.leads, self.rows)
+
     def cosines(self, candidate: int) -> Floats:
         cosines: Floats = self.vectors @ self.vectors[[candidate]].toarray()[0]
         return cosines
 
     def revise(self, candidate: int) -> Bools:
         """Which candidates put another figure in place of one of its own: "12, not 30"."""
-        own = self._figures[candidate]
-        pairs = zip(self._superseded, self._figures, strict=True)
-        return np.array([not own.isdisjoint(old) and not new <= own for old, new in pairs])
+        own, revises = self._figures[candidate], np.zeros(len(self.leads), bool)
+        for other, old in self._superseded.items():
+            revises[other] = not own.isdisjoint(old) and not self._figures[other] <= own
+        return revises
 
     def take(self, chosen: int) -> Floats:
         """Add a candidate to the summary, and return every candidate's cosine with it."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from mbsum.data.arrays import Floats, Ints, rank_within, sum_by
 from mbsum.data.corpus import Corpus
-from mbsum.salience.surges import SPANS, poisson_deviance
+from mbsum.salience.surges import SPANS, poisson_deviance, running_total
 
 
 class Rises:
@@ -13,12 +13,12 @@ class Rises:
     def __init__(self, corpus: Corpus, labels: Ints, weights: Floats, count: int) -> None:
         clock, rows = corpus.clock, np.flatnonzero(labels >= 0)
         volume = sum_by(clock.bins, weights, clock.size + 1)[:-1]
-        elapsed = np.append(0, np.cumsum(clock.ordinary(volume)))
+        elapsed = running_total(clock.ordinary(volume))
         self._elapsed = elapsed / max(elapsed[-1], 1e-9)
         self._stride = clock.size + max(SPANS)
         cells = labels[rows] * self._stride + clock.bins[rows]
         self._cells, cell_of = np.unique(cells, return_inverse=True)
-        self._running = np.append(0, np.cumsum(sum_by(cell_of, weights[rows])))
+        self._running = running_total(sum_by(cell_of, weights[rows]))
         self._sizes = sum_by(labels[rows], weights[rows], count)
 
     def during(self, episode: int, start: int, stop: int) -> float:

@@ -54,7 +54,9 @@ def find_surges(corpus: Corpus, tally: Sparse) -> list[Surge]:
     ordinary = corpus.clock.ordinary(volume)
     strengths /= _collecting_rate(ordinary)[starts] ** _COLLECTING_POWER
     # A great event also draws more posts in all, which its share of them hides.
-    actual, usual = (total[stops] - total[starts] for total in map(_running, (volume, ordinary)))
+    actual, usual = (
+        total[stops] - total[starts] for total in map(running_total, (volume, ordinary))
+    )
     strengths *= (actual / usual) ** _CROWD_POWER
 
     surges: list[Surge] = []
@@ -84,7 +86,7 @@ def _likely_starts(corpus: Corpus, uses: Sparse, volume: Floats) -> tuple[Ints, 
 def _best_spans(uses: Floats, volume: Floats, starts: Ints, rows: Ints) -> tuple[Floats, Ints]:
     """For each start in a row of terms × bins: the strength of its best span, and the stop."""
     last = len(volume)
-    used, actual = _running(uses), _running(volume)
+    used, actual = running_total(uses), running_total(volume)
     prior = _PRIOR_BINS * volume.mean()
     spans = np.array(SPANS)[:, None]
     stops = np.minimum(starts + spans, last)
@@ -108,14 +110,14 @@ def _best_spans(uses: Floats, volume: Floats, starts: Ints, rows: Ints) -> tuple
 
 def _collecting_rate(ordinary: Floats) -> Floats:
     """The ordinary volume around each bin, relative to that around the typical post."""
-    bins, elapsed = np.arange(len(ordinary)), _running(ordinary)
+    bins, elapsed = np.arange(len(ordinary)), running_total(ordinary)
     before, after = np.maximum(bins - max(SPANS), 0), np.minimum(bins + max(SPANS), len(bins))
     rate = (elapsed[after] - elapsed[before]) / (after - before)
     relative: Floats = rate / np.average(rate, weights=rate)
     return relative
 
 
-def _running(per_bin: Floats) -> Floats:
+def running_total(per_bin: Floats) -> Floats:
     """The total before each bin edge."""
     totals = np.zeros((*per_bin.shape[:-1], per_bin.shape[-1] + 1))
     np.cumsum(per_bin, axis=-1, out=totals[..., 1:])
