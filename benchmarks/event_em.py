@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 import mbsum
-from mbsum.data.budget import count_words
+from mbsum.core.budget import count_words
 
 SEEDS = range(3)
 COMPOSERS = ("top", "coverage")

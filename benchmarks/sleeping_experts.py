@@ -6,7 +6,6 @@ Every topic is scored by a model that was trained without it.
 import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -20,12 +19,10 @@ from mbsum_sleeping_experts.experts import VITAL
 RANKER = "sleeping-experts"
 
 
-def trained_scores(topic: Topic, teachers: Sequence[Topic]) -> Floats:
+def trained_scores(topic: Topic, others: Sequence[Topic]) -> Floats:
     config = mbsum.Config().updated({"detector": "none", "ranker": RANKER, "composer": "top"})
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "model.json")
-        mbsum.Pipeline(config).train(teachers).save(path)
-        return mbsum.run(topic.corpus, config=config, ranker={"model": path}).scores.values
+    model = mbsum.Pipeline(config).train(others)
+    return mbsum.run(topic.corpus, config=config, ranker={"model": model}).scores.values
 
 
 def rankings(topic: Topic, topics: Sequence[Topic]) -> Iterator[tuple[str, Floats]]:

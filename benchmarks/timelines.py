@@ -51,7 +51,8 @@ def main() -> None:
     print("| Data | Seed 0 | Mean | Range |\n|---|---|---|---|")
     for topic in mbsum.read_topics(options.data / "episodes"):
         found = [pipeline.detect(topic.corpus) for pipeline in pipelines]
-        report(f"episodes/{topic.name}", [mbsum.episode_f1(each, topic.episodes) for each in found])
+        scores = [mbsum.episode_scores(each.labels, topic.episodes) for each in found]
+        report(f"episodes/{topic.name}", [each["micro-f1"] for each in scores])
     streams = options.data / "streams"
     for posts, events in STREAMS.items():
         corpus = mbsum.Corpus(mbsum.read(streams / posts))

@@ -5,27 +5,75 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias, Unpack, overload
 
-from mbsum.comparison.datasets import Paths, shared_reading, topics_in
-from mbsum.config import Config, Reading
-from mbsum.data.corpus import Corpus
-from mbsum.data.model import Model
-from mbsum.data.summary import Summary
-from mbsum.errors import InputError, OptionError
-from mbsum.fanout.workers import Workers
-from mbsum.groups.running import run_groups
-from mbsum.groups.summaries import Summaries
-from mbsum.pipeline import Pipeline
-from mbsum.readers.loading import Input, Settings, read
+from mbsum.core.corpus import Corpus
+from mbsum.core.episodes import Episodes
+from mbsum.core.errors import InputError, OptionError
+from mbsum.core.model import Model
+from mbsum.core.picks import NO_EDITS, Edits
+from mbsum.core.posts import Posts
+from mbsum.core.scores import Scores
+from mbsum.evaluation.comparison.datasets import Paths, shared_reading, topics_in
+from mbsum.inputs.inspection import Inspection
+from mbsum.inputs.loading import Input, inspect_posts, read_posts
+from mbsum.inputs.settings import Reading
+from mbsum.outputs.summary import Summaries, Summary
+from mbsum.pipeline.analysis import Analysis
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.evidence import findings_of
+from mbsum.pipeline.groups import run_groups
+from mbsum.pipeline.parallel.workers import Workers
+from mbsum.pipeline.stages import Stages
+from mbsum.plugin import stage_files
 
 PathLike: TypeAlias = str | os.PathLike[str]
 StageChoice: TypeAlias = str | Mapping[str, Any]
 """A stage's name, or its ``name`` and options: ``{"name": "crp", "sweeps": 40}``."""
+Settings: TypeAlias = PathLike | Mapping[str, Any] | Config | None
+
+
+class Pipeline(Stages):
+    """The stages of a config, to run together or one at a time on a `Corpus`."""
+
+    def run(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Summary:
+        """Summarise these posts as one stream: reading, filtering and grouping come before."""
+        if not self.config.pseudonymise:
+            return self._summary(self.analyse(corpus, edits))
+        with stage_files.withholding() as withheld:
+            summary = self._summary(self.analyse(corpus, edits)).pseudonymised()
+        if withheld:
+            # No file of an unknown layout can be masked, but one made from masked posts is safe.
+            self.analyse(summary.corpus)
+        return summary
+
+    def compose(
+        self, corpus: Corpus, episodes: Episodes, scores: Scores, edits: Edits = NO_EDITS
+    ) -> Summary:
+        return self._summary(self.choose(corpus, episodes, scores, edits))
+
+    def _summary(self, analysis: Analysis) -> Summary:
+        return Summary.of(findings_of(analysis, self.config))
+
+
+def read(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]) -> Posts:
+    """Read posts once, to run several pipelines on them.
+
+    The options are the flags of ``mbsum run``: ``columns``, ``date_order``, ``encoding``,
+    ``timezone``, and the filters ``since``, ``until``, ``query``, ``exclude``, ``lang`` and
+    ``author``. They overrule ``config``.
+    """
+    return read_posts(posts, Config.load(config).updated(reading))
+
+
+def inspect(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]) -> Inspection:
+    """Read as `read` does, and tell how: the formats, their fields, and each record's fate."""
+    return inspect_posts(posts, Config.load(config).updated(reading))
 
 
 class _Options(Reading, total=False):
     detector: StageChoice | None
     ranker: StageChoice | None
     composer: StageChoice | None
+    describer: StageChoice | None
     budget: str | None
     seed: int | None
     top_groups: int | None
@@ -48,6 +96,7 @@ def run(
     detector: StageChoice | None = None,
     ranker: StageChoice | None = None,
     composer: StageChoice | None = None,
+    describer: StageChoice | None = None,
     budget: str | None = None,
     seed: int | None = None,
     group_by: str | None = None,
@@ -66,7 +115,7 @@ def run(
     With ``group_by``, here or in the config, the result is `Summaries`. The groups are spread over
     ``jobs`` processes, or over the cluster whose scheduler is at ``dask``.
     """
-    stages = {"detector": detector, "ranker": ranker, "composer": composer}
+    stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
     groups = {"group_by": group_by, "top_groups": top_groups}
     changes = {**stages, **reading, **groups, "budget": budget, "seed": seed}
     settings, workers = Config.load(config).updated(changes), Workers(jobs, dask)
@@ -77,7 +126,8 @@ def run(
     settings = replace(settings, input=()).updated({"input": _paths(posts)})
     given = posts.posts if isinstance(posts, Corpus) else posts
     if settings.group_by:
-        return run_groups(given, settings, workers)
+        summaries = Summaries.gathering(*run_groups(given, settings, workers))
+        return summaries.pseudonymised() if settings.pseudonymise else summaries
     if dask is not None or settings.top_groups:
         flag = "--top-groups" if dask is None else "--dask"
         raise OptionError(f"{flag} is for groups. Add --group-by COLUMN, or leave it out.")

@@ -9,25 +9,27 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from mbsum.config import Config
-from mbsum.data.corpus import Corpus
-from mbsum.data.episodes import BACKGROUND, Episodes
-from mbsum.data.posts import Posts
-from mbsum.data.scores import Scores
-from mbsum.errors import MbsumError, OptionError, PluginError, unknown
+from mbsum.api import Pipeline, read
+from mbsum.core.corpus import Corpus
+from mbsum.core.episodes import BACKGROUND, Episodes
+from mbsum.core.errors import MbsumError, OptionError, PluginError, unknown
+from mbsum.core.model import Model
+from mbsum.core.picks import Edits
+from mbsum.core.posts import Posts
+from mbsum.core.scores import Scores
 from mbsum.evaluation.topics import SAMPLE, read_topics
-from mbsum.pipeline import Pipeline
-from mbsum.readers.loading import read
-from mbsum.readers.source import Source
-from mbsum.render.settings import as_toml
-from mbsum.stages.hookspecs import Stage
-from mbsum.stages.protocols import Trainable
-from mbsum.stages.registry import HOST, Kind, Registered, installed
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.config_toml import as_toml
+from mbsum.plugin.describing import ConfiguredDescriber
+from mbsum.plugin.hookspecs import Stage
+from mbsum.plugin.protocols import Trainable
+from mbsum.plugin.registry import HOST, Kind, Registered, installed
+from mbsum.plugin.source import Source
 
 __all__ = ["awkward_streams", "check_stage"]
 
@@ -37,6 +39,7 @@ _KIND_BY_METHOD: dict[str, Kind] = {
     "rank": "ranker",
     "compose": "composer",
     "recognises": "reader",
+    "describe": "describer",
 }
 _OTHER_FILES = {
     "empty.txt": b"",
@@ -118,6 +121,7 @@ def _pipeline_checks(kind: Kind, config: Config) -> _Checks:
         for budget in ("1words", "1posts", "100000posts"):
             other = Pipeline(config.updated({"budget": budget}))
             yield f"a budget of {budget}", partial(_result, kind, other, _ordinary())
+        yield "pins, drops and earlier entries", partial(_check_edits, pipeline)
     if issubclass(installed().find("ranker", config.ranker.name).load(), Trainable):
         yield "training", partial(_check_training, pipeline)
 
@@ -126,9 +130,10 @@ def _result(kind: Kind, pipeline: Pipeline, corpus: Corpus) -> list[Any]:
     """The stage's output, which the pipeline checks, with several episodes, with one and none."""
     if kind == "detector":
         return [pipeline.detect(corpus).labels.tolist()]
+    describer = ConfiguredDescriber(pipeline.config.describer)
     rows, results = np.arange(len(corpus)), list[Any]()
     for labels in (rows * 4 // len(corpus) - 1, rows * 0, rows * 0 + BACKGROUND):
-        episodes = Episodes.from_labels(corpus, labels)
+        episodes = Episodes.from_labels(corpus.described_by(describer), labels)
         scores = pipeline.rank(corpus, episodes)
         if kind == "ranker":
             results.append(scores.values.tolist())
@@ -149,6 +154,15 @@ def _check_repeats(kind: Kind, pipeline: Pipeline) -> None:
     )
 
 
+def _check_edits(pipeline: Pipeline) -> None:
+    """The host refuses a result that is over the budget once the kept entries are counted."""
+    corpus = _ordinary()
+    rows = pipeline.run(corpus).rows.tolist()
+    unchosen = [row for row in corpus.leads.tolist() if row not in rows]
+    edits = Edits(tuple(unchosen[:1]), tuple(rows[:1]), tuple(rows[: len(rows) // 2]))
+    pipeline.run(corpus, edits)
+
+
 def _check_untouched(kind: Kind, pipeline: Pipeline) -> None:
     corpus = _ordinary()
 
@@ -163,10 +177,9 @@ def _check_untouched(kind: Kind, pipeline: Pipeline) -> None:
 
 
 def _check_training(pipeline: Pipeline) -> None:
-    with TemporaryDirectory(prefix="mbsum-") as folder:
-        path = Path(folder, "model.json")
-        pipeline.train(read_topics(SAMPLE)).save(path)
-        _result("ranker", Pipeline(pipeline.config.updated({"ranker.model": path})), _ordinary())
+    model = pipeline.train(read_topics(SAMPLE))
+    saved = msgspec.json.decode(msgspec.json.encode(model), type=Model)
+    _result("ranker", Pipeline(pipeline.config.updated({"ranker.model": saved})), _ordinary())
 
 
 def _reader_checks(origin: Registered, example: str | os.PathLike[str] | None) -> _Checks:

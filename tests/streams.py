@@ -54,3 +54,7 @@ def truth_of(corpus, posts):
     """The planted episodes, in the order of the corpus."""
     episode = {post["id"]: post["episode"] for post in posts}
     return [episode[post] for post in corpus.posts["id"]]
+
+
+def episode_f1(found, truth):
+    return mbsum.episode_scores(found.labels, truth)["micro-f1"]

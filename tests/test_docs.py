@@ -24,8 +24,8 @@ from markdown_it import MarkdownIt
 
 import mbsum
 import mbsum.cli
-from mbsum.pipeline import Pipeline
-from mbsum.stages.registry import installed
+from mbsum import Pipeline
+from mbsum.plugin.registry import installed
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -159,3 +159,9 @@ def test_the_tutorial_holds_every_example_file_and_hook():
     names = {path.relative_to(ROOT / "examples").as_posix() for path in files}
     assert set(re.findall('title="(.*)"', tutorial)) == names
     assert all(f"`mbsum_{stage.kind}s`" in tutorial for stage in mbsum.plugins())
+
+
+def test_every_exported_name_is_in_the_docs():
+    pages = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    code = " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", pages))
+    assert [name for name in mbsum.__all__ if not re.search(rf"\b{name}\b", code)] == []

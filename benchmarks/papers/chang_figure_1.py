@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 import publishing
 
-import mbsum
+from mbsum.evaluation.comparison.results import Comparison
 
 OURS = "Timeline-Sumy"
 PIPELINES = {
@@ -18,14 +18,14 @@ MEASURES = {"micro-f1": "Micro-F1", "macro-f1": "Macro-F1"}
 FIGURE = publishing.RESULTS.with_name("chang-figure-1.svg")
 
 
-def draw(comparison: mbsum.Comparison) -> str:
+def draw(comparison: Comparison) -> str:
     template = Path(__file__).with_suffix(".svg.jinja").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         comparison=comparison, systems=PIPELINES, measures=MEASURES
     )
 
 
-def verdict(comparison: mbsum.Comparison) -> str:
+def verdict(comparison: Comparison) -> str:
     cases = [(topic, measure) for topic in comparison.outcomes.values() for measure in MEASURES]
     wins = sum(
         max(PIPELINES, key=lambda system: topic[system].scores[measure]) == OURS

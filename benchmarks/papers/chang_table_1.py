@@ -5,8 +5,8 @@ from statistics import fmean
 
 import publishing
 
-import mbsum
-from mbsum.reports.tables import interval
+from mbsum.evaluation.comparison.results import Comparison
+from mbsum.evaluation.reports.tables import interval
 
 UNSUPERVISED = {"LexRank": "none+lexrank+top", "ETS": "none+ets+top", "TPM": "none+tpm+top"}
 DETECTORS = {
@@ -42,7 +42,7 @@ CLAIMS = {
 }
 
 
-def row(comparison: mbsum.Comparison, system: str) -> list[str]:
+def row(comparison: Comparison, system: str) -> list[str]:
     summaries = [outcome.lines for outcome in comparison.outcomes_of(system).values()]
     lengths = [len(lines) for lines in summaries if lines is not None]
     return [

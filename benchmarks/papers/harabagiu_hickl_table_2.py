@@ -5,8 +5,8 @@ from statistics import variance
 
 import publishing
 
-import mbsum
-from mbsum.reports.tables import interval
+from mbsum.evaluation.comparison.results import Comparison
+from mbsum.evaluation.reports.tables import interval
 
 BASELINES = {"Topic baseline": "topic", "User baseline": "user", "Hybrid baseline": "hybrid"}
 RANKERS = {**BASELINES, "Event-Only": "event-em", "User-Only": "sleeping-experts"}
@@ -23,7 +23,7 @@ CLAIMS = {
 MEASURE = "pyramid-listed"
 
 
-def row(comparison: mbsum.Comparison, system: str) -> list[str]:
+def row(comparison: Comparison, system: str) -> list[str]:
     scores = [score for score in comparison.scores(system, MEASURE).values() if score is not None]
     return [
         system,

@@ -9,9 +9,10 @@ from typing import Any
 
 import mbsum
 from mbsum.cli import console
+from mbsum.evaluation.comparison.results import Comparison
+from mbsum.evaluation.reports.prose import markdown_table
+from mbsum.evaluation.reports.tables import Cell, Table, p_value
 from mbsum.evaluation.statistics import SIGNIFICANT, Difference, holm
-from mbsum.reports.prose import markdown_table
-from mbsum.reports.tables import Cell, Table, p_value
 
 RESULTS = Path(__file__).parents[2] / "docs" / "benchmarks.md"
 
@@ -26,7 +27,7 @@ def arguments(description: str | None) -> argparse.Namespace:
 
 def compare(
     name: str, reports: Path | None, dataset: Path, pipelines: Any, **options: Any
-) -> mbsum.Comparison:
+) -> Comparison:
     """Keep the full report if asked to, and publish nothing from a run with a failure."""
     try:
         with console.reporting():
@@ -42,7 +43,7 @@ def compare(
     return comparison
 
 
-def mean(comparison: mbsum.Comparison, system: str, measure: str) -> float:
+def mean(comparison: Comparison, system: str, measure: str) -> float:
     estimate = comparison.mean(system, measure)
     if estimate is None:
         sys.exit(f"{system} has no {measure} on some topic.")
@@ -55,7 +56,7 @@ def grid(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int
 
 
 def claims_table(
-    comparison: mbsum.Comparison, measure: str, claims: Mapping[str, Sequence[tuple[str, str]]]
+    comparison: Comparison, measure: str, claims: Mapping[str, Sequence[tuple[str, str]]]
 ) -> str:
     """A claim is some pairs of systems, the first of each said to score above the second."""
     rows = []

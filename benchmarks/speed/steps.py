@@ -31,7 +31,7 @@ def pipeline(posts: str) -> None:
     summary = lap("run", lambda: mbsum.run(posts, config=config))
     corpus, episodes, scores = summary.corpus, summary.episodes, summary.scores
     for stage in mbsum.plugins():
-        if stage.kind != "reader":
+        if stage.kind in ("detector", "ranker", "composer"):
             chosen = mbsum.Pipeline(config.updated({stage.kind: stage.name}))
             step = {
                 "detector": (chosen.detect, corpus),

@@ -14,8 +14,8 @@ from mbsum.cli.plugins import plugins
 from mbsum.cli.pyramid import pyramid
 from mbsum.cli.run import run
 from mbsum.cli.train import train
-from mbsum.errors import MbsumError
-from mbsum.interrupts import stopping_outright
+from mbsum.core.errors import MbsumError
+from mbsum.core.interrupts import stopping_outright
 
 app = typer.Typer(
     help="Turn microblog posts into a timeline or a short summary made of real, citable posts.",

@@ -8,13 +8,13 @@ from typer import Argument, Exit, Option
 
 import mbsum
 from mbsum.cli import console, flags
-from mbsum.comparison.panels import METRICS
-from mbsum.errors import OptionError
-from mbsum.files import STANDARD, check_outputs
-from mbsum.reports import FORMATS
+from mbsum.core.errors import OptionError
+from mbsum.core.files import STANDARD, check_outputs
+from mbsum.evaluation.comparison.measures import METRIC_NAMES
+from mbsum.evaluation.reports import FORMATS
 
 if TYPE_CHECKING:
-    from mbsum.config import Config
+    from mbsum.pipeline.config import Config
 
 _Value = TypeVar("_Value")
 _PART = re.compile(r"""(?:\[[^\]]*\]|\{[^}]*\}|"[^"]*"|[^,])+""")
@@ -99,7 +99,7 @@ def compare(
     ] = None,
 ) -> None:
     """Score pipelines on judged topics, and say which is better and how sure that is."""
-    from mbsum.comparison.systems import usual_pipelines
+    from mbsum.evaluation.comparison.systems import usual_pipelines
 
     flags.load_plugins(plugin)
     targets = [(path, FORMATS.choose(path, format)) for path in output or [STANDARD]]
@@ -120,7 +120,7 @@ def compare(
     metrics = [name for names in metric or () for name in names.lower().split(",")]
     if sheet:
         # Quality needs no judgements, so every topic gets its summaries onto the sheet.
-        metrics = [*metrics, "quality"] if metrics else list(METRICS)
+        metrics = [*metrics, "quality"] if metrics else list(METRIC_NAMES)
 
     comparison = mbsum.compare(
         datasets,
@@ -146,7 +146,7 @@ def compare(
 
 
 def _pipeline(spec: str) -> tuple[str, "Config"]:
-    from mbsum.comparison.systems import pipeline_config
+    from mbsum.evaluation.comparison.systems import pipeline_config
 
     parts = [part.strip() for part in _PART.findall(spec)]
     names = [part.removeprefix("name=") for part in parts if part.startswith("name=")]
@@ -160,7 +160,7 @@ def _pipeline(spec: str) -> tuple[str, "Config"]:
 
 def _with_setting(pipelines: dict[str, "Config"], setting: str) -> dict[str, "Config"]:
     """The pipelines that have the option, with it set."""
-    from mbsum.comparison.systems import has_option
+    from mbsum.evaluation.comparison.systems import has_option
 
     [key] = flags.pairs([setting], "--set")
     changed = {

@@ -19,6 +19,7 @@ def config(
     detector: flags.Detector = None,
     ranker: flags.Ranker = None,
     composer: flags.Composer = None,
+    describer: flags.Describer = None,
     budget: flags.Budget = None,
     config: flags.ConfigFile = None,
     settings: flags.Settings = None,
@@ -29,25 +30,25 @@ def config(
     **reading: Any,
 ) -> None:
     """Print every setting of a run as TOML, to edit and give to --config."""
-    from mbsum.config import SLOTS
-    from mbsum.pipeline import Pipeline
-    from mbsum.render.settings import as_toml
-    from mbsum.stages.options import options_of
-    from mbsum.stages.registry import KINDS, installed
+    from mbsum.pipeline.config import STAGES
+    from mbsum.pipeline.config_toml import as_toml
+    from mbsum.pipeline.stages import Stages
+    from mbsum.plugin.options import options_of
+    from mbsum.plugin.registry import KINDS, installed
 
     flags.load_plugins(plugin)
-    stages = {"detector": detector, "ranker": ranker, "composer": composer}
+    stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
     groups = {"group_by": group_by, "top_groups": top_groups}
     given = flags.configure(
         config, settings, input=inputs, budget=budget, seed=seed, **stages, **groups, **reading
     )
     # Paths in a TOML file are relative to it, and there is no telling where this one will be put.
-    resolved = Pipeline(given).config.with_absolute_paths()
+    resolved = Stages(given).config.with_absolute_paths()
     descriptions = {
         _PARAMETERS.get(name, name): get_args(parameter.annotation)[1].help
         for name, parameter in signature(run).parameters.items()
     }
-    for kind in (kind for kind in KINDS if kind in SLOTS):
+    for kind in (kind for kind in KINDS if kind in STAGES):
         origin = installed().find(kind, getattr(resolved, kind).name)
         descriptions[f"{kind}.name"] = origin.stage.description
         for key, field in options_of(origin.load()).items():

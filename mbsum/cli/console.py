@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mbsum
-from mbsum.files import STANDARD, write_whole
-from mbsum.render.escaping import one_line
-from mbsum.stages.progress import LOGGER
+from mbsum.core.files import STANDARD, write_whole
+from mbsum.core.progress import LOGGER
+from mbsum.core.text.escaping import one_line
 
 if TYPE_CHECKING:
     from rich.status import Status

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 from typer import Option
 
 import mbsum
-from mbsum.errors import OptionError
+from mbsum.core.errors import OptionError
 
 if TYPE_CHECKING:
-    from mbsum.config import Config
+    from mbsum.pipeline.config import Config
 
 Detector = Annotated[
     str | None, Option(metavar="NAME", help="How to find episodes. [default: crp]")
@@ -20,6 +20,9 @@ Detector = Annotated[
 Ranker = Annotated[str | None, Option(metavar="NAME", help="How to score posts. [default: ltr]")]
 Composer = Annotated[
     str | None, Option(metavar="NAME", help="How to choose posts. [default: coverage]")
+]
+Describer = Annotated[
+    str | None, Option(metavar="NAME", help="How to tell what posts say. [default: editor]")
 ]
 Budget = Annotated[
     str | None, Option(metavar="250words|30posts", help="A hard limit. [default: 250words]")
@@ -94,7 +97,7 @@ def load_plugins(files: list[Path] | None) -> None:
 
 def configure(file: str | None, settings: list[str] | None, **flags: Any) -> "Config":
     """Defaults, then the file, then the flags, then each ``--set``."""
-    from mbsum.config import Config
+    from mbsum.pipeline.config import Config
 
     if "column" in flags:
         flags["columns"] = pairs(flags.pop("column"), "--column")
@@ -107,7 +110,7 @@ def sources(names: Iterable[str]) -> list[str | BinaryIO]:
 
 
 def files_of(names: Iterable[str]) -> list[Path]:
-    from mbsum.readers.folders import files_in
+    from mbsum.inputs.folders import files_in
 
     return [file for name in names for file in files_in(Path(name))]
 

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import mbsum
 from mbsum.cli import console, flags
-from mbsum.errors import unknown
-from mbsum.files import STANDARD, check_outputs
+from mbsum.core.errors import unknown
+from mbsum.core.files import STANDARD, check_outputs
 
 _FORMATS = ("text", "json")
 

@@ -7,14 +7,14 @@ from typer import Argument
 
 import mbsum
 from mbsum.cli import console, flags
-from mbsum.errors import unknown
+from mbsum.core.errors import unknown
 
 
 def plugins(
     name: Annotated[str | None, Argument(metavar="NAME", help="Show this stage's options.")] = None,
     plugin: flags.Plugins = None,
 ) -> None:
-    """List the installed detectors, rankers, composers and readers."""
+    """List the installed detectors, rankers, composers, readers and describers."""
     flags.load_plugins(plugin)
     console.show("\n".join(_options(name) if name else _listing()) + "\n")
 
@@ -34,7 +34,7 @@ def _listing() -> list[str]:
 
 
 def _options(name: str) -> list[str]:
-    from mbsum.stages.options import options_of
+    from mbsum.plugin.options import options_of
 
     lines = []
     for entry in mbsum.plugins():
@@ -55,8 +55,8 @@ def _options(name: str) -> list[str]:
 def _default(field: Field[Any]) -> str:
     import msgspec
 
-    from mbsum.render.settings import toml_value
-    from mbsum.stages.options import default_of
+    from mbsum.pipeline.config_toml import toml_value
+    from mbsum.plugin.options import default_of
 
     default = default_of(field)
     if default is MISSING or default is None:

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import mbsum
 from mbsum.cli import console
-from mbsum.errors import OptionError
-from mbsum.files import STANDARD, check_outputs, is_stdout
+from mbsum.core.errors import OptionError
+from mbsum.core.files import STANDARD, check_outputs, is_stdout
 
 
 def pyramid(

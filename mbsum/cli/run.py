@@ -10,9 +10,9 @@ from typer import Argument, Option
 
 import mbsum
 from mbsum.cli import console, flags
-from mbsum.files import STANDARD, check_outputs
-from mbsum.render import FORMATS
-from mbsum.render.wording import tallied
+from mbsum.core.files import STANDARD, check_outputs
+from mbsum.core.text.wording import tallied
+from mbsum.outputs import FORMATS
 
 if TYPE_CHECKING:
     from mbsum import Summaries, Summary
@@ -29,6 +29,7 @@ def run(
     detector: flags.Detector = None,
     ranker: flags.Ranker = None,
     composer: flags.Composer = None,
+    describer: flags.Describer = None,
     budget: flags.Budget = None,
     config: flags.ConfigFile = None,
     settings: flags.Settings = None,
@@ -58,7 +59,7 @@ def run(
     **reading: Any,
 ) -> None:
     """Summarise posts, or with no input a bundled fictional sample."""
-    from mbsum.render.data import assignments_csv
+    from mbsum.outputs.tables import assignments_csv
 
     flags.load_plugins(plugin)
     chosen = flags.configure(
@@ -67,6 +68,7 @@ def run(
         detector=detector,
         ranker=ranker,
         composer=composer,
+        describer=describer,
         budget=budget,
         seed=seed,
         group_by=group_by,
@@ -88,14 +90,10 @@ def run(
 
 
 def _notices(result: "Summary | Summaries") -> list[str]:
-    if isinstance(result, mbsum.Summary):
-        posts, own = result.corpus.posts, []
-    else:
-        posts = result.posts
-        own = [f"{result.label(name)}: {note}" for name in result for note in result.notes_on(name)]
+    own = [f"{section.label}: {note}" for section in result.sections for note in section.notes]
     if more := len(own[_MOST_GROUP_NOTES:]):
         own[_MOST_GROUP_NOTES:] = [f"{more:,} more notes on groups are in Markdown, HTML and JSON."]
-    skipped = tallied(posts.skipped)
+    skipped = tallied(result.input.skipped)
     return [*([f"Skipped: {skipped}."] if skipped else []), *result.notes, *own]
 
 

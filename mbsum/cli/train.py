@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import mbsum
 from mbsum.cli import console, flags
-from mbsum.files import check_outputs, is_stdout
+from mbsum.core.files import check_outputs, is_stdout
 
 
 def train(

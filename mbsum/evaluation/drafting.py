@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from mbsum.errors import InputError
+from mbsum.core.errors import InputError
 from mbsum.evaluation.matching import content_words, sentences
 from mbsum.evaluation.passages import parse_passages
 

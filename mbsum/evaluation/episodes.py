@@ -8,14 +8,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import entropy
 from sklearn.metrics.cluster import contingency_matrix, mutual_info_score
 
-from mbsum.data.arrays import Ints
-from mbsum.data.episodes import Episodes
-from mbsum.errors import InputError
-
-
-def episode_f1(found: Episodes, truth: Sequence[str | None]) -> float:
-    """Micro-F1: the share of judged posts in pairs of episodes matched one to one."""
-    return episode_scores(found.labels, truth)["micro-f1"]
+from mbsum.core.arrays import Ints
+from mbsum.core.errors import InputError
 
 
 def episode_scores(labels: Ints, truth: Sequence[str | None]) -> dict[str, float]:

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from mbsum.core.text.links import LINK_PATTERN
 from mbsum.evaluation.words import Wording
-from mbsum.text.links import LINK_PATTERN
 
 _SHARE_NEEDED = 0.5
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")

@@ -9,8 +9,8 @@ from typing import Self
 
 import polars as pl
 
-from mbsum.data.arrays import Ints
-from mbsum.data.posts import Posts
+from mbsum.core.arrays import Ints
+from mbsum.core.posts import Posts
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d[\d:.]*Z?)?(?::?\s+|:?$)(.*)")
 _RULE = re.compile(r"-{3,}")

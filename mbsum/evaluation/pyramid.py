@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from mbsum.data.budget import Budget, word_counts
-from mbsum.errors import InputError
+from mbsum.core.budget import Budget, word_counts
+from mbsum.core.errors import InputError
 from mbsum.evaluation.matching import UnitMatcher, sentences
 from mbsum.evaluation.passages import Passage
 from mbsum.evaluation.topics import Topic

@@ -8,7 +8,7 @@ from itertools import chain
 from statistics import fmean
 from typing import Self, TypeAlias
 
-from mbsum.errors import InputError, unknown
+from mbsum.core.errors import InputError, unknown
 from mbsum.evaluation.words import VARIANTS, Wording, Words
 
 Lines: TypeAlias = Sequence[Words]

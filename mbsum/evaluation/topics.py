@@ -4,19 +4,20 @@ import csv
 import io
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
-from mbsum.data.arrays import Ints
-from mbsum.data.corpus import Corpus
-from mbsum.errors import InputError
+from mbsum.core.arrays import Ints
+from mbsum.core.corpus import Corpus
+from mbsum.core.errors import InputError
+from mbsum.core.pyramid import Pyramid
 from mbsum.evaluation.passages import Passage, PostFinder, is_dated, parse_passages
-from mbsum.readers.loading import read
+from mbsum.inputs.loading import read_posts
+from mbsum.inputs.settings import ReadSettings
 
 SAMPLE = Path(__file__).parents[1] / "sample"
 """The folder of the bundled fictional topic."""
@@ -24,27 +25,12 @@ SAMPLE = Path(__file__).parents[1] / "sample"
 _GRADES = {"irrelevant": 0, "ok": 1, "vital": 2}
 
 
-@dataclass(frozen=True)
-class Unit:
-    """One piece of content that a summary should express."""
-
-    weight: Annotated[float, msgspec.Meta(ge=0)]
-    text: str | None = None
-    posts: tuple[str | int, ...] = ()
-
-
-@dataclass(frozen=True)
-class Pyramid:
-    units: Annotated[tuple[Unit, ...], msgspec.Meta(min_length=1)]
-    judged: Literal["all", "some"] = "some"
-    """With "some", a post that is not listed may express a unit too."""
-
-
 @dataclass(frozen=True, eq=False)
 class Topic:
     """A folder's posts and judgements, each read on first use."""
 
     folder: Path
+    settings: ReadSettings = field(default_factory=ReadSettings, repr=False)
 
     @property
     def name(self) -> str:
@@ -57,7 +43,11 @@ class Topic:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return Corpus(read(sorted(self.folder.glob("posts.*"))))
+        try:
+            return Corpus(read_posts(sorted(self.folder.glob("posts.*")), self.settings))
+        except InputError as error:
+            is_named = str(self.folder) in str(error)
+            raise error if is_named else InputError(f"{self.folder}: {error}") from None
 
     @cached_property
     def references(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ import regex  # type: ignore[import-untyped]
 from nltk.stem.porter import PorterStemmer  # type: ignore[import-untyped]
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from mbsum.text.links import LINK_PATTERN
+from mbsum.core.text.links import LINK_PATTERN
 
 Words: TypeAlias = list[str]
 

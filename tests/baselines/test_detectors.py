@@ -11,7 +11,7 @@ from scipy.stats import norm
 import mbsum
 from mbsum_baselines.detectors.hiscovery import Events, fit
 from mbsum_baselines.detectors.kmeans import spherical_kmeans
-from streams import START, corpus_of
+from streams import START, corpus_of, episode_f1
 
 DETECTORS = ["kmeans", "hiscovery", "dtm"]
 
@@ -44,14 +44,14 @@ def test_finds_simultaneous_subjects(name, max_texts):
     corpus, truth = planted(("fire", 0), ("flood", 0), ("vote", 0))
     # A median, because about one of dtm's chains in ten swaps two topics between slices.
     runs = [detect(corpus, name, seed, episodes=3, max_texts=max_texts) for seed in range(5)]
-    assert np.median([mbsum.episode_f1(found, truth) for found in runs]) > 0.95
+    assert np.median([episode_f1(found, truth) for found in runs]) > 0.95
     assert any("random 150 of 240" in note for note in runs[0].notes) == (max_texts == 150)
 
 
 def test_hiscovery_tells_apart_what_only_time_separates():
     corpus, truth = planted(("match", 0), ("match", 10), ("match", 20))
-    assert mbsum.episode_f1(detect(corpus, "hiscovery", episodes=3), truth) == 1
-    assert mbsum.episode_f1(detect(corpus, "kmeans", episodes=3), truth) < 0.6
+    assert episode_f1(detect(corpus, "hiscovery", episodes=3), truth) == 1
+    assert episode_f1(detect(corpus, "kmeans", episodes=3), truth) < 0.6
 
 
 def test_the_number_of_episodes_defaults_to_a_stated_guess():

@@ -15,8 +15,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import mbsum
-from mbsum.config import Choice
-from mbsum.stages.built import Built
+from mbsum.plugin.configured import ConfiguredStage
+from mbsum.plugin.options import Choice
 
 HERE = Path(__file__).parent
 TRAINED_ON = 1400
@@ -33,7 +33,9 @@ def values_in(table, *keys):
 
 
 def model_in_use(ranker):
-    return Built.of("ranker", Choice(ranker, {"model": HERE / "models" / f"{ranker}.json"})).load()
+    return ConfiguredStage.of(
+        "ranker", Choice(ranker, {"model": HERE / "models" / f"{ranker}.json"})
+    ).load()
 
 
 @pytest.mark.parametrize("ranker", MODELS)

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from mbsum_sleeping_experts.experts import IRRELEVANT, OK, VITAL, Experts, Thresholds, relevance
 from mbsum_sleeping_experts.patterns import Patterns
-from mbsum_sleeping_experts.training import Lesson, learn
+from mbsum_sleeping_experts.training import TrainingSet, learn
 
 
 def patterns(names, rows):
@@ -29,8 +29,8 @@ def test_an_example_worked_on_paper():
         *[(both, VITAL)] * 3 + [(only_a, VITAL)] * 2,
     ]
     rows, grades = zip(*posts, strict=True)
-    lesson = Lesson(patterns("ABC", rows), np.array(grades), np.ones(len(posts)))
-    experts = learn(Experts(1 / 64, {}), [lesson])
+    graded = TrainingSet(patterns("ABC", rows), np.array(grades), np.ones(len(posts)))
+    experts = learn(Experts(1 / 64, {}), [graded])
 
     assert experts.tallies == {"A": (2, 4, 5), "B": (5, 3, 3)}
     votes = experts.vote(patterns("ABC", [only_a, only_b, both, [1, 0, 1], [0, 0, 1]]))
@@ -56,7 +56,7 @@ def test_weights_equal_those_of_updating_post_by_post(seed):
                     weights[pattern][grade] *= beta**step
             weights[pattern] = [weight / sum(weights[pattern]) for weight in weights[pattern]]
 
-    experts = learn(Experts(beta, {}), [Lesson(patterns("ABCDEF", awake), grades, importance)])
+    experts = learn(Experts(beta, {}), [TrainingSet(patterns("ABCDEF", awake), grades, importance)])
     assert experts.weights(list("ABCDEF")) == pytest.approx(np.array(weights), rel=1e-5)
 
 
@@ -67,6 +67,6 @@ def test_a_vast_number_of_mistakes_does_not_underflow():
 
 def test_thresholds_recover_grades_that_patterns_separate():
     grades = np.repeat([IRRELEVANT, OK, VITAL], [50, 20, 5])
-    lesson = Lesson(patterns("ABC", np.eye(3)[grades]), grades, np.ones(len(grades)))
-    experts = learn(Experts(0.5, {}), [lesson])
-    assert np.array_equal(experts.thresholds.verdicts(experts.vote(lesson.patterns)), grades)
+    graded = TrainingSet(patterns("ABC", np.eye(3)[grades]), grades, np.ones(len(grades)))
+    experts = learn(Experts(0.5, {}), [graded])
+    assert np.array_equal(experts.thresholds.verdicts(experts.vote(graded.patterns)), grades)

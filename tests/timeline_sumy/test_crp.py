@@ -6,7 +6,7 @@ import pytest
 
 import mbsum
 from mbsum_timeline_sumy.crp.detector import CrpDetector
-from streams import START, planted, truth_of
+from streams import START, episode_f1, planted, truth_of
 
 
 def detect(posts, **options):
@@ -18,20 +18,20 @@ def detect(posts, **options):
 @pytest.mark.parametrize("count", [1, 3, 8])
 def test_planted_episodes_and_their_number_are_recovered(count):
     episodes, truth = detect(planted(count, episodes=count))
-    assert mbsum.episode_f1(episodes, truth) > 0.9
+    assert episode_f1(episodes, truth) > 0.9
     assert sum(episode.size > 50 for episode in episodes.items) == count
 
 
 @pytest.mark.parametrize("seed", [2, 3, 6, 7])
 def test_a_long_stretch_of_chatter_is_no_episode(seed):
     episodes, truth = detect(planted(seed, episodes=1))
-    assert mbsum.episode_f1(episodes, truth) > 0.9
+    assert episode_f1(episodes, truth) > 0.9
 
 
 @pytest.mark.parametrize("burn_in", ["volume", "none"])
 def test_other_starts_get_there_too(burn_in):
     episodes, truth = detect(planted(1), burn_in=burn_in, sweeps=40)
-    assert mbsum.episode_f1(episodes, truth) > 0.9
+    assert episode_f1(episodes, truth) > 0.9
 
 
 def test_episodes_are_described_by_their_own_terms_and_times():
@@ -46,7 +46,7 @@ def test_episodes_are_described_by_their_own_terms_and_times():
 
 def test_words_alone_separate_undated_posts():
     episodes, truth = detect([post | {"time": None} for post in planted(3, chatter=0)])
-    assert mbsum.episode_f1(episodes, truth) > 0.95
+    assert episode_f1(episodes, truth) > 0.95
 
 
 def test_small_episodes_survive_sampling_and_the_result_says_that_it_sampled():
@@ -77,4 +77,4 @@ def test_a_post_with_every_word_does_no_harm():
     vocabulary = sorted({word for post in posts for word in post["text"].split()})
     posts[-1]["text"] = " ".join(vocabulary * 3)
     episodes, truth = detect(posts)
-    assert mbsum.episode_f1(episodes, truth) > 0.93
+    assert episode_f1(episodes, truth) > 0.93

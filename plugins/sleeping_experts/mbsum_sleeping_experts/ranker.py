@@ -23,7 +23,9 @@ _POSTS_SHOWN, _PATTERNS_SHOWN = 30, 5
 
 @dataclass(frozen=True)
 class SleepingExperts:
-    model: str | None = option(None, "A file from mbsum train; the shipped model if not given")
+    model: str | Model | None = option(
+        None, "A file from mbsum train; the shipped model if not given"
+    )
     resume: bool = option(False, "In training, continue from the model instead of starting afresh")
     beta: float | None = option(
         None,
@@ -51,8 +53,8 @@ class SleepingExperts:
     def train(self, examples: Sequence[Example], rng: Generator) -> Model:
         earlier = self.load() if self.resume else None
         start = self._experts(earlier) if earlier else Experts(_BETA, {})
-        lessons = training.lessons_from([example.topic for example in examples])
-        experts = training.learn(replace(start, beta=self.beta or start.beta), lessons)
+        sets = training.training_sets([example.topic for example in examples])
+        experts = training.learn(replace(start, beta=self.beta or start.beta), sets)
         return Model(_NAME, _FORMAT, asdict(experts), earlier.trained_on if earlier else {})
 
     def load(self) -> Model:

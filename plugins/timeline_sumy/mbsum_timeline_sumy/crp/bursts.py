@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Sparse, membership, poisson_deviance, sum_by
+from mbsum import Corpus, Floats, Sparse, keep_apart, membership, poisson_deviance, sum_by
 from mbsum_timeline_sumy.crp import group_lasso
 
 FEWEST_TEXTS = 4
@@ -61,17 +61,9 @@ def _suspects(series: Sparse, usual: Floats, most: int) -> list[Burst]:
                 np.column_stack([deviance, columns[column], start, start + span])[stands_out]
             )
     table = np.concatenate(found)
-    suspects: list[Burst] = []
-    taken: dict[int, list[Burst]] = {}
-    for place in table[np.argsort(-table[:, 0], kind="stable"), 1:].astype(int):
-        suspect = Burst(*place.tolist())
-        others = taken.setdefault(suspect.series, [])
-        if all(suspect.stop <= other.start or other.stop <= suspect.start for other in others):
-            others.append(suspect)
-            suspects.append(suspect)
-            if len(suspects) == most:
-                break
-    return suspects
+    stretches = table[np.argsort(-table[:, 0], kind="stable"), 1:].astype(int)
+    kept = keep_apart(stretches[:, 0], stretches[:, 1], stretches[:, 2], most)
+    return [Burst(*stretch) for stretch in stretches[kept].tolist()]
 
 
 def _fit_bursts(series: Sparse, suspects: list[Burst], ordinary: Floats) -> list[Burst]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mbsum import LINK_PATTERN, Floats, Ints, Topic, max_by
+from mbsum import LINK_PATTERN, Floats, Ints, JudgedTopic, max_by
 
 _WORTH = np.array([0.0, 0.3, 1.0, np.nan])
 """Of irrelevant, ok, vital and unjudged (-1) posts."""
@@ -13,28 +13,28 @@ _NOT_WORDS = re.compile(rf"{LINK_PATTERN}|^rt\b|[@#]\w+")
 _SHORT_POST = 8
 
 
-def grade(topic: Topic) -> tuple[Floats, Ints]:
+def grade(topic: JudgedTopic) -> tuple[Floats, Ints]:
     """For each text: from 0 to 1, or NaN; and how many kinds of judgement that is the mean of."""
     signals = np.array([_by_labels(topic), _by_references(topic), _by_pyramid(topic)])
     judged = np.isfinite(signals).sum(axis=0)
     return np.where(judged, np.nansum(signals, axis=0) / np.maximum(judged, 1), np.nan), judged
 
 
-def _unjudged(topic: Topic) -> Floats:
+def _unjudged(topic: JudgedTopic) -> Floats:
     return np.full(len(topic.corpus.leads), np.nan)
 
 
-def _best_of_copies(topic: Topic, per_post: Floats) -> Floats:
+def _best_of_copies(topic: JudgedTopic, per_post: Floats) -> Floats:
     return max_by(topic.corpus.text_of, per_post, len(topic.corpus.leads))
 
 
-def _by_labels(topic: Topic) -> Floats:
+def _by_labels(topic: JudgedTopic) -> Floats:
     if topic.relevance is None:
         return _unjudged(topic)
     return _best_of_copies(topic, _WORTH[topic.relevance])
 
 
-def _by_references(topic: Topic) -> Floats:
+def _by_references(topic: JudgedTopic) -> Floats:
     """The share of a text's word pairs that are in a reference."""
     wanted = {
         pair for text in topic.references for line in text.splitlines() for pair in _pairs(line)
@@ -49,7 +49,7 @@ def _pairs(text: str) -> set[tuple[str, str]]:
     return set(pairwise(re.findall(r"\w+", _NOT_WORDS.sub(" ", text.lower()))))
 
 
-def _by_pyramid(topic: Topic) -> Floats:
+def _by_pyramid(topic: JudgedTopic) -> Floats:
     """The weight of the units that a text expresses, on a log scale."""
     if topic.pyramid is None or topic.pyramid.judged != "all":
         return _unjudged(topic)

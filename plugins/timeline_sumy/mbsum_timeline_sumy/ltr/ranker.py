@@ -37,7 +37,9 @@ class _Parameters:
 
 @dataclass(frozen=True)
 class LtrRanker:
-    model: str | None = option(None, "A file from mbsum train; the shipped model if not given")
+    model: str | Model | None = option(
+        None, "A file from mbsum train; the shipped model if not given"
+    )
     max_texts: int = option(30_000, "Score at most this many texts with the trees", at_least=100)
     trees: int = option(250, "In training, how many trees to grow", at_least=1)
 

@@ -1,0 +1,1 @@
+"""The types that flow between stages, text processing, and errors."""

@@ -1,0 +1,165 @@
+"""Posts, with the views of them that stages share."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from mbsum.core import describer as describers
+from mbsum.core.arrays import Bools, Floats, Ints, Sparse, follow, read_only
+from mbsum.core.clock import Clock
+from mbsum.core.describer import Describer
+from mbsum.core.posts import Posts
+from mbsum.core.text.copies import Copies, first_rows, fold_copies
+from mbsum.core.text.terms import Terms, tfidf
+from mbsum.core.text.tokens import TokenKind, Tokens
+from mbsum.core.text.wordlists import SOLICITATIONS
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """The row of the post that each post reposts, answers or quotes; -1 if none or not present."""
+
+    repost: Ints
+    reply: Ints
+    quote: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Each view is computed on first use and then kept.
+
+    A *text* is a post together with its reposts and near-copies. Tokens and matrices have a row per
+    text; ``per_text[corpus.text_of]`` spreads such values back over the posts.
+    """
+
+    posts: Posts
+    describer: Describer = field(default_factory=lambda: describers.default(), repr=False)
+
+    def __len__(self) -> int:
+        return len(self.posts)
+
+    def described_by(self, describer: Describer) -> "Corpus":
+        """The same posts, sharing the views that are made so far and owe nothing to a describer."""
+        if describer == self.describer:
+            return self
+        other = Corpus(self.posts, describer)
+        vars(other).update({**vars(self), "describer": describer})
+        return other
+
+    def prepare_post_views(self) -> None:
+        """Compute the views that later stages need. They share no matrix, so a thread may do it."""
+        for view in ("solicits", "voices", "accounts", "threads", "is_reply", "is_foreign"):
+            getattr(self, view)
+
+    @cached_property
+    def links(self) -> Links:
+        def rows(column: str) -> Ints:
+            targets = self.posts[column]
+            if targets.null_count() == len(self):
+                return read_only(np.full(len(self), -1))
+            found = targets.replace_strict(self.posts["id"], np.arange(len(self)), default=-1)
+            return read_only(found.to_numpy())
+
+        return Links(rows("repost_of"), rows("reply_to"), rows("quote_of"))
+
+    @cached_property
+    def threads(self) -> Ints:
+        """The row of the earliest present post that each post's chain of replies leads back to."""
+        parents = self.links.reply
+        return read_only(follow(np.where(parents >= 0, parents, np.arange(len(parents)))))
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock.fit(self.posts.seconds)
+
+    @cached_property
+    def accounts(self) -> Ints:
+        """A number for each post's author. Every post without one counts as its own account."""
+        return first_rows(self.posts["author"])
+
+    @cached_property
+    def voices(self) -> Ints:
+        """Like `accounts`, but a repost goes to the account whose words it carries."""
+        return first_rows(self.posts["original_author"].fill_null(self.posts["author"]))
+
+    @cached_property
+    def is_foreign(self) -> Bools:
+        """Whether the input marks a post as not in the main language, if the stream has one."""
+        languages = self.posts["lang"].str.extract(r"^([a-z]{2})(?:-|$)")
+        is_main = languages == pl.Series([languages.drop_nulls().mode().min()], dtype=pl.String)
+        has_main = 3 * is_main.sum() > languages.count()
+        return read_only(((~is_main).fill_null(False) & has_main).to_numpy())
+
+    @cached_property
+    def is_reply(self) -> Bools:
+        """Whether a post answers another, or opens with a mention."""
+        opens_so = self.posts["text"].str.starts_with("@")
+        return read_only((self.posts["reply_to"].is_not_null() | opens_so).to_numpy())
+
+    @cached_property
+    def solicits(self) -> Bools:
+        """Whether a post calls on its readers to sign up, buy or follow."""
+        text = self.posts["text"]
+        # Looking for the bare phrases first is several times faster than the pattern alone.
+        found = text.str.contains_any(list(SOLICITATIONS), ascii_case_insensitive=True)
+        as_words = text.filter(found).str.contains(rf"(?i)\b(?:{'|'.join(SOLICITATIONS)})\b")
+        return read_only(found.scatter(found.arg_true(), as_words).to_numpy())
+
+    @cached_property
+    def _folded(self) -> tuple[Copies, Tokens]:
+        return fold_copies(self.posts, self.links.repost)
+
+    @property
+    def text_of(self) -> Ints:
+        """The text of each post."""
+        return self._folded[0].text_of
+
+    @property
+    def leads(self) -> Ints:
+        """The post that stands for each text: the first to say it in full. Ascending."""
+        return self._folded[0].leads
+
+    @property
+    def copies(self) -> Ints:
+        """How many posts share each text."""
+        return self._folded[0].counts
+
+    @property
+    def tokens(self) -> Tokens:
+        return self._folded[1]
+
+    @cached_property
+    def terms(self) -> Terms:
+        """The columns of the matrices below."""
+        return Terms.of(self.tokens)
+
+    @cached_property
+    def words(self) -> Sparse:
+        """Texts × terms: counts of words and numbers."""
+        return self.terms.counts(self.tokens, TokenKind.WORD, TokenKind.NUMBER)
+
+    @cached_property
+    def hashtags(self) -> Sparse:
+        """Texts × terms: counts of hashtags and cashtags."""
+        return self.terms.counts(self.tokens, TokenKind.HASHTAG)
+
+    @cached_property
+    def prose(self) -> Floats:
+        """For each text, the share of its terms that are words rather than tags. Never 0."""
+        words = np.diff(self.words.indptr) + 1
+        shares: Floats = words / (words + np.diff(self.hashtags.indptr))
+        return read_only(shares)
+
+    @cached_property
+    def presence(self) -> Sparse:
+        """Texts × terms: 1 where a text uses a term, as a word or as a hashtag."""
+        both = self.words + self.hashtags
+        return sparse.csr_array((np.ones_like(both.data), both.indices, both.indptr), both.shape)
+
+    @cached_property
+    def tfidf(self) -> Sparse:
+        """Texts × terms, in rows of length 1."""
+        return tfidf(self.presence)

@@ -1,1 +1,0 @@
-"""The types that flow through a pipeline: Posts, Corpus, Episodes, Scores and Summary."""

@@ -1,1 +1,0 @@
-"""A summary for each group of posts: ``--group-by``."""

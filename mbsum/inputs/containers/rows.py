@@ -1,0 +1,111 @@
+"""The rows of a delimited file, so that a damaged row costs only itself.
+
+Fast parsers let one stray quote swallow the rows after it. So Polars gets only what a pattern has
+shown to be regular, and the rest of each block is taken a row at a time.
+"""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import polars as pl
+
+from mbsum.core.limits import LONGEST_ROW, check_length
+
+_BLOCK = 1 << 20
+_WIDEST_PATTERN = 300
+
+
+@dataclass(frozen=True)
+class RowParser:
+    separator: str
+    width: int
+    places: Sequence[int]
+    """The cells to keep, in ascending order."""
+
+    def parse(self, stream: IO[str]) -> Iterator[pl.DataFrame]:
+        """Batches of the kept cells, named by place, with ``skipped`` if any row is damaged."""
+        rest = ""
+        while block := stream.read(_BLOCK):
+            text = (rest + block).encode(errors="replace")
+            if regular := self._regular_length(text):
+                yield self._parse_regular(text[:regular])
+            *lines, unfinished = text[regular:].decode().split("\n")
+            rows, used = self._parse_carefully([f"{line}\n" for line in lines], is_last=False)
+            if rows:
+                yield self._frame(rows)
+            rest = "\n".join([*lines[used:], unfinished])
+            check_length(len(rest), LONGEST_ROW, "row")
+        if rest:
+            yield self._frame(self._parse_carefully(re.findall(r".*\n|.+", rest), is_last=True)[0])
+
+    def _regular_length(self, text: bytes) -> int:
+        """How far the rows are properly quoted and have the right number of cells."""
+        if not 1 < self.width <= _WIDEST_PATTERN:
+            return 0
+        separator = rf"\x{ord(self.separator):02x}"
+        cell = rf'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
+        rows = rf"\A(?:{cell}(?:{separator}{cell}){{{self.width - 1}}}\n)+"
+        found = pl.lit(pl.Series([text])).cast(pl.String).str.extract_all(rows).list.first()
+        return pl.select(found.str.len_bytes()).item() or 0
+
+    def _parse_regular(self, text: bytes) -> pl.DataFrame:
+        # The header keeps Polars from taking a post's first bytes for a mark or a compression.
+        header = self.separator.join(map(str, range(self.width)))
+        return pl.read_csv(
+            f"{header}\n".encode() + text,
+            separator=self.separator,
+            columns=list(self.places),
+            infer_schema=False,
+        )
+
+    def _parse_carefully(
+        self, lines: list[str], is_last: bool
+    ) -> tuple[list[list[str] | None], int]:
+        """Rows, with None for a damaged one, and how many lines they took."""
+        rows: list[list[str] | None] = []
+        at = 0
+        while at < len(lines):
+            reader = csv.reader(
+                (lines[line] for line in range(at, len(lines))),
+                delimiter=self.separator,
+                skipinitialspace=True,
+                strict=True,
+            )
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                if not is_last and "end of data" in str(error):
+                    break
+                cells = None
+            # After damage, a short line is more likely a piece of that row than a row.
+            may_be_short = lines[at].endswith("\n") and rows[-1:] != [None]
+            if cells is not None and self._fits(cells, may_be_short and reader.line_num == 1):
+                rows.append(cells)
+                at += reader.line_num
+            else:
+                rows.append(self._unquoted(lines[at]))
+                at += 1
+        return rows, at
+
+    def _fits(self, cells: list[str], may_be_short: bool) -> bool:
+        """Some writers leave out empty cells at the end of a row, or add some."""
+        if len(cells) >= self.width or not any(cells):
+            return not any(cell.strip() for cell in cells[self.width :])
+        return may_be_short and len(cells) > 1
+
+    def _unquoted(self, line: str) -> list[str] | None:
+        """A row from a writer that does not quote, so that quotes are part of the text."""
+        line = line.removesuffix("\n")
+        cells = [line] if self.width == 1 else line.split(self.separator)
+        return cells if len(cells) == self.width and line.count('"') % 2 == 0 else None
+
+    def _frame(self, rows: list[list[str] | None]) -> pl.DataFrame:
+        columns = {
+            str(place): [row[place] if row and place < len(row) else None for row in rows]
+            for place in self.places
+        }
+        columns["skipped"] = ["malformed" if row is None else None for row in rows]
+        return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))

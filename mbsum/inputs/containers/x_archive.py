@@ -1,0 +1,77 @@
+"""The scripts of an X account archive. They are parsed as data, and never run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from mbsum.core.text.links import LINK_PATTERN
+from mbsum.inputs.containers.json_values import json_values
+from mbsum.inputs.formats.mapping import Record, getter
+from mbsum.inputs.formats.records import tabulate
+from mbsum.plugin.source import NoPostsError, Source
+
+_ASSIGNMENT = re.compile(r"\s*window\.YTD\.(\w+)\.part\d+\s*=")
+_LINKS_AND_MENTIONS = re.compile(rf"{LINK_PATTERN}|@\w+|&\w+;|\W+")
+_OPENING = 30
+
+
+class XArchiveReader:
+    def recognises(self, source: Source) -> bool:
+        return bool(_ASSIGNMENT.match(source.head))
+
+    def read(self, source: Source) -> Iterator[pl.DataFrame]:
+        part = _ASSIGNMENT.findall(source.head)[0]
+        if part not in ("tweet", "tweets", "community_tweet"):
+            raise NoPostsError(
+                f"This is the {part} part of an X archive, not its public posts. "
+                "Give tweets.js, or the whole zip."
+            )
+        handles = map(getter("account.username"), _entries(source.beside("account.js")))
+        user = {"screen_name": next(handles, None)}
+        notes = _long_posts(source.beside("note-tweet.js"))
+        tweets = (_completed(entry, user, notes) for entry in _entries(source))
+        yield from tabulate(tweets, source)
+
+
+def _entries(source: Source | None) -> Iterator[Any]:
+    if source and (assignment := _ASSIGNMENT.match(source.head)):
+        with source.open_text() as stream:
+            stream.read(assignment.end())
+            yield from json_values(stream)
+
+
+def _long_posts(source: Source | None) -> dict[str, list[tuple[float, str]]]:
+    """Their ids are of another kind than tweets', so they are found by opening words and time."""
+    notes = defaultdict(list)
+    for note in _entries(source):
+        text, time = getter("noteTweet.core.text")(note), getter("noteTweet.createdAt")(note)
+        if isinstance(text, str):
+            notes[_opening(text)].append((_seconds(time, "%Y-%m-%dT%H:%M:%S.%f%z"), text))
+    return dict(notes)
+
+
+def _completed(entry: Any, user: Record, notes: dict[str, list[tuple[float, str]]]) -> Any:
+    tweet = entry.get("tweet", entry) if isinstance(entry, dict) else None
+    if not isinstance(tweet, dict):
+        return None
+    text = tweet.get("full_text")
+    if notes and isinstance(text, str):
+        posted = _seconds(tweet.get("created_at"), "%a %b %d %H:%M:%S %z %Y")
+        whole = (note for time, note in notes.get(_opening(text), ()) if abs(time - posted) <= 2)
+        text = next(whole, text)
+    return {"tweet": {**tweet, "full_text": text}, "archive_owner": user}
+
+
+def _opening(text: str) -> str:
+    return _LINKS_AND_MENTIONS.sub("", text)[:_OPENING]
+
+
+def _seconds(time: Any, layout: str) -> float:
+    try:
+        return datetime.strptime(str(time), layout).timestamp()
+    except ValueError:
+        return float("nan")

@@ -1,0 +1,126 @@
+"""Narrowing a stream by time, words, language and author."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from mbsum.core.errors import InputError, OptionError
+from mbsum.core.text.languages import languages_of, primary
+from mbsum.core.text.tokens import UNSPACED
+from mbsum.inputs.settings import ReadSettings
+
+_TERM = re.compile(r'(-?)(?:"([^"]*)"|(\S+))')
+_LETTER = rf"[\w--{UNSPACED}]"
+
+
+class Filters:
+    """Building one checks the options, so that a mistake shows before any file is read."""
+
+    def __init__(self, config: ReadSettings) -> None:
+        self._config = config
+        self._since = _moment(config.since, "since", config.timezone)
+        self._until = _moment(config.until, "until", config.timezone)
+        if self._since and self._until and self._since > self._until:
+            raise OptionError("--since is later than --until. Swap them.")
+        self._query, self._exclude = _search(config.query), _search(config.exclude)
+
+    def check(self, posts: pl.DataFrame) -> None:
+        """A filter on something that no post has is a mistake."""
+        if self._since or self._until:
+            _require(posts["time"], "time", "--since or --until")
+        if self._config.author:
+            _require(_voices(posts), "author", "--author")
+
+    def reasons(self, posts: pl.DataFrame) -> pl.Series:
+        """Why each post is left out, or null if it passes."""
+        failures = [pl.when(fails).then(pl.lit(why)) for why, fails in self._tests(posts).items()]
+        unfiltered = pl.repeat(None, pl.len(), dtype=pl.String)
+        return posts.select(pl.coalesce(*failures, unfiltered).alias("skipped")).to_series()
+
+    def _tests(self, posts: pl.DataFrame) -> dict[str, pl.Expr]:
+        tests = {}
+        if self._since or self._until:
+            tests["undated"] = pl.col("time").is_null()
+        if self._since:
+            tests["before --since"] = pl.col("time") < self._since
+        if self._until:
+            tests["after --until"] = pl.col("time") > self._until
+        if self._config.author:
+            tests["not by --author"] = ~_is_by(posts, _listed(self._config.author))
+        if self._config.lang:
+            wanted = pl.select(primary(pl.lit(pl.Series(_listed(self._config.lang))))).to_series()
+            tests["not in --lang"] = pl.lit(~languages_of(posts).is_in(wanted.to_list()))
+        if self._query is not None:
+            tests["not matching --query"] = ~self._query
+        if self._exclude is not None:
+            tests["matching --exclude"] = self._exclude
+        return tests
+
+
+def _require(column: pl.Series, field: str, flag: str) -> None:
+    if not column.count():
+        raise InputError(
+            f"No post has a known {field}, so {flag} cannot apply. "
+            f"Drop it, or name the column with --column {field}=NAME."
+        )
+
+
+def _listed(values: Iterable[str]) -> list[str]:
+    return [part.strip().lstrip("@").lower() for value in values for part in value.split(",")]
+
+
+def _voices(posts: pl.DataFrame) -> pl.Series:
+    return posts["original_author"].fill_null(posts["author"])
+
+
+def _is_by(posts: pl.DataFrame, handles: list[str]) -> pl.Expr:
+    """By whose words a post carries. A Mastodon handle may be given without its server."""
+    voices = _voices(posts).str.to_lowercase()
+    is_named = voices.is_in(handles) | voices.str.replace("@.*", "").is_in(handles)
+    return pl.lit(is_named.fill_null(False))
+
+
+def _moment(text: str | None, flag: str, zone: str | None) -> datetime | None:
+    """The first instant of a month, day or time for ``since``, and the last for ``until``."""
+    if text is None:
+        return None
+    try:
+        if re.fullmatch(r"\d{4}-\d\d", text):
+            first = date.fromisoformat(f"{text}-01")
+            last = (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+            text = str(last if flag == "until" else first)
+        moment = datetime.fromisoformat(text)
+        if flag == "until" and len(text) <= len("2024-03-01"):
+            moment = datetime.combine(moment, time.max)
+        return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(zone or "UTC")).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise OptionError(
+            f"Cannot read --{flag} {text!r}. Write it as 2024-03, 2024-03-01 or 2024-03-01T14:05."
+        ) from None
+
+
+def _search(queries: Iterable[str]) -> pl.Expr | None:
+    """Any of the queries, each as in a search box: ``flood* "main street" -ad OR levee``."""
+    alternatives: list[list[pl.Expr]] = []
+    for query in queries:
+        alternatives.append([])
+        for minus, phrase, word in _TERM.findall(query):
+            if word == "OR":
+                alternatives.append([])
+            elif word != "AND" and (term := (phrase or word).strip()):
+                found = pl.col("text").str.contains(_pattern(term))
+                alternatives[-1].append(~found if minus else found)
+    if not all(alternatives):
+        raise OptionError('A search needs a word on each side of OR, such as "flood OR storm".')
+    return pl.any_horizontal(map(pl.all_horizontal, alternatives)) if alternatives else None
+
+
+def _pattern(term: str) -> str:
+    """Whole words in any letter case. A script without spaces has no word edges to look for."""
+    opens, closes = pl.Series([term[0], term[-1]]).str.contains(_LETTER)
+    body = pl.escape_regex(" ".join(term.split()))
+    body = body.replace(r"\*", r"\w*").replace(" ", r"\s+").replace("'", "['’]")
+    return f"(?i){f'(?:^|[^{_LETTER}])' * opens}{body}{f'(?:$|[^{_LETTER}])' * closes}"

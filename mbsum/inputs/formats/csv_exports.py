@@ -1,0 +1,92 @@
+"""Tables from tools whose columns need more than their names."""
+
+import polars as pl
+
+from mbsum.inputs.formats.mapping import TableFormat
+from mbsum.inputs.formats.mastodon import text_of
+
+
+def _if_type(kind: str, column: str) -> pl.Expr:
+    return pl.when(pl.col("tweet_type") == kind).then(column)
+
+
+TWARC1 = TableFormat(
+    "twarc CSV",
+    "parsed_created_at tweet_type",
+    {
+        "repost_of": _if_type("retweet", "retweet_or_quote_id"),
+        "original_author": _if_type("retweet", "retweet_or_quote_screen_name"),
+        "quote_of": _if_type("quote", "retweet_or_quote_id"),
+    },
+)
+
+
+def _unescaped(text: pl.Expr) -> pl.Expr:
+    """Line breaks are written as \\n, or by an option the whole cell is a JSON string."""
+    is_json = text.str.contains(r'^"(?:[^"\\]|\\.)*"$') & text.str.contains(r"\\")
+    decoded = pl.when(is_json).then(text).str.json_path_match("$")
+    return pl.coalesce(decoded, text.str.replace_all(r"\n", "\n", literal=True))
+
+
+def _referenced(kind: str) -> pl.Expr:
+    """Early versions have one column of JSON for all three kinds of reference."""
+    return pl.col("referenced_tweets").str.extract(rf'"type": ?"{kind}", ?"id": ?"(\d+)"')
+
+
+TWARC2 = TableFormat(
+    "twarc-csv",
+    "author_id public_metrics.like_count",
+    {
+        "text": _unescaped(pl.col("text")),
+        "repost_of": _referenced("retweeted"),
+        "reply_to": _referenced("replied_to"),
+        "quote_of": _referenced("quoted"),
+    },
+)
+
+TWINT = TableFormat(
+    "twint",
+    "tweet date timezone",
+    {
+        # Its times are the collecting computer's, and its zone is that of the day of collecting.
+        "tweet_id": "id",
+        "reply_to": None,
+        "quote_of": pl.col("quote_url").str.extract(r"/status/(\d+)"),
+    },
+)
+
+RTWEET = TableFormat(
+    "rtweet",
+    "status_id screen_name is_retweet",
+    {"url": "status_url"},  # A plain "url" is the author's home page.
+)
+
+FOUR_CAT = TableFormat(
+    "4CAT",
+    "thread_id body",
+    {"time": "unix_timestamp", "lang": "language_guess"},
+)
+
+APIFY = TableFormat(
+    "Apify CSV",
+    "author/userName text",
+    {
+        "text": pl.when(pl.col("fullText").str.len_chars() > pl.col("text").str.len_chars())
+        .then("fullText")
+        .otherwise("text"),
+        "repost_of": "retweet/id",
+        "original_author": "retweet/author/userName",
+    },
+)
+
+MASTODON = TableFormat(
+    "Mastodon table",
+    "content reblogs_count",
+    {
+        "text": pl.col("content").map_elements(text_of, pl.String),
+        "is_plain": pl.col("content"),
+        "likes": "favourites_count",
+    },
+)
+
+FORMATS = (TWARC1, TWARC2, TWINT, RTWEET, FOUR_CAT, APIFY, MASTODON)

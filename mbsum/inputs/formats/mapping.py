@@ -1,0 +1,140 @@
+"""The language in which formats are described.
+
+A *path* is dotted keys and list positions, with ``|`` between alternatives of which the first that
+is filled counts: ``extended_tweet.full_text | text``. With ``=``, only that value counts:
+``visibility=direct``. Where a path cannot say it, a function does.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from mbsum.core.posts import COUNTS
+
+Record: TypeAlias = dict[str, Any]
+Getter: TypeAlias = Callable[[Record], Any]
+
+
+@cache
+def getter(paths: str) -> Getter:
+    choices = (path.strip().partition("=") for path in paths.split("|"))
+    routes = [(path.split("."), wanted) for path, _, wanted in choices]
+
+    def get(record: Record) -> Any:
+        for route, wanted in routes:
+            value: Any = record
+            for key in route:
+                if isinstance(value, dict):
+                    value = value.get(key)
+                elif isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+                    value = value[int(key)]
+                else:
+                    break
+            else:
+                if value is not None and value != "" and (not wanted or str(value) == wanted):
+                    return value
+        return None
+
+    return get
+
+
+def items(record: Record, path: str) -> list[Record]:
+    """The objects of the list at this path, if there is one."""
+    found = getter(path)(record)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    name: str
+    telltale: str
+    """Paths joined by ``&``, all of which a record of this shape has filled."""
+
+    @cached_property
+    def _signs(self) -> list[Getter]:
+        return [getter(paths) for paths in self.telltale.split("&")]
+
+    def may_match(self, keys: Iterable[str]) -> bool:
+        """By the top-level keys alone, which many records share."""
+        return all(
+            any(re.split(r"[.=]", path.strip())[0] in keys for path in paths.split("|"))
+            for paths in self.telltale.split("&")
+        )
+
+    def matches(self, record: Record) -> bool:
+        return all(sign(record) is not None for sign in self._signs)
+
+
+@dataclass(frozen=True, eq=False)
+class Envelope(Shape):
+    """A record that holds others, such as a page of results. A blank name leaves theirs to show."""
+
+    contents: Callable[[Record], Iterable[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class RecordFormat(Shape):
+    """A nested record that is one post, or one notice."""
+
+    fields: Mapping[str, str | Getter]
+    """Beside those of `Posts`, the fields that `mbsum.readers.cleaning` lists."""
+    skip: Mapping[str, str | Getter] = field(default_factory=dict)
+    """Reasons to leave the record out, each with what is true when it applies."""
+    repost: str | Getter | None = None
+    """Where a repost carries its original, which has this format too."""
+
+    @cached_property
+    def _getters(self) -> list[tuple[str, Getter]]:
+        return [(name, _compiled(place)) for name, place in self.fields.items()]
+
+    def row(self, record: Record) -> Record:
+        row = self._own_row(record)
+        embedded = self.repost and _compiled(self.repost)(record)
+        if isinstance(embedded, dict) and embedded:
+            original = self._own_row(embedded)
+            row.update({count: original.get(count) for count in COUNTS})
+            row["repost_of"], row["original_author"] = original["id"], original["author"]
+            row["skipped"] = row["skipped"] or original["skipped"]
+            # A repost's own text is cut or empty, whatever its flags say.
+            if original["text"] and original["author"]:
+                row["text"] = f"RT @{original['author']}: {original['text']}"
+            elif original["text"]:
+                credit, colon, _ = str(row["text"]).partition(": ")
+                prefix = credit + colon if credit.startswith("RT @") and colon else ""
+                row["text"] = f"{prefix}{original['text']}"
+        return row
+
+    def _own_row(self, record: Record) -> Record:
+        row = {name: get(record) for name, get in self._getters}
+        reasons = (reason for reason, test in self.skip.items() if _compiled(test)(record))
+        row["skipped"] = next(reasons, None)
+        return row
+
+
+def notice(telltale: str, reason: str = "not a post", **fields: str | Getter) -> RecordFormat:
+    """A record that streams and scrapers mix in among the posts."""
+    return RecordFormat("", telltale, fields, {reason: always})
+
+
+def always(_: Record) -> bool:
+    return True
+
+
+def _compiled(place: str | Getter) -> Getter:
+    return getter(place) if isinstance(place, str) else place
+
+
+@dataclass(frozen=True, eq=False)
+class TableFormat:
+    """A flat table, as far as it departs from the usual column names."""
+
+    name: str
+    telltale: str
+    """Columns, separated by spaces, that such a table always has."""
+    fields: Mapping[str, str | pl.Expr | None] = field(default_factory=dict)
+    """A column, an expression, or None where the usual name means something else. One whose
+    columns are missing gives way to the usual names."""

@@ -1,0 +1,93 @@
+"""JSON from tools that scrape X: snscrape, Zeeschuimer and Apify."""
+
+from typing import Any
+
+from mbsum.inputs.formats.mapping import Envelope, Record, RecordFormat, notice
+from mbsum.inputs.formats.twitter import status_under
+
+_CAMEL_CASE = {
+    "id": "id_str | id",
+    "url": "url",
+    "lang": "lang",
+    "reposts": "retweetCount",
+    "likes": "likeCount",
+    "replies": "replyCount",
+}
+
+SNSCRAPE = RecordFormat(
+    "snscrape",
+    "renderedContent | rawContent & date",
+    {
+        **_CAMEL_CASE,
+        "text": "rawContent | content",
+        "time": "date",
+        "author": "user.username",
+        "followers": "user.followersCount",
+        "reply_to": "inReplyToTweetId",
+        "quote_of": "quotedTweet.id",
+    },
+    skip={"private": "user.protected"},
+    repost="retweetedTweet",
+)
+
+
+def _longer_of_text_and_full_text(item: Record) -> Any:
+    """``fullText`` can be the cut one."""
+    return max(item.get("text") or "", item.get("fullText") or "", key=lambda text: len(str(text)))
+
+
+APIFY = RecordFormat(
+    "Apify",
+    "twitterUrl | author.userName & text | fullText & createdAt",
+    {
+        **_CAMEL_CASE,
+        "text": _longer_of_text_and_full_text,
+        "time": "createdAt",
+        "author": "author.userName",
+        "followers": "author.followers",
+        "reply_to": "inReplyToId",
+        "quote_of": "quoteId | quote.id",
+    },
+    skip={"private": "author.protected"},
+    repost="retweet | retweeted_tweet",
+)
+
+_USER = "core.user_results.result"
+WEB_CLIENT = RecordFormat(
+    "X web client",
+    "legacy.full_text",
+    {
+        **status_under("legacy"),
+        "id": "rest_id | legacy.id_str",
+        "text": "note_tweet.note_tweet_results.result.text | legacy.full_text",
+        "author": f"{_USER}.core.screen_name | {_USER}.legacy.screen_name | user.screen_name",
+        "followers": f"{_USER}.legacy.followers_count | user.followers_count",
+    },
+    skip={
+        "promoted": "promoted",
+        "private": f"{_USER}.privacy.protected | {_USER}.legacy.protected"
+        " | trusted_friends_info_result",
+    },
+    repost="legacy.retweeted_status_result.result.tweet | legacy.retweeted_status_result.result",
+)
+
+
+def _unwrapped(result: Record) -> list[Record]:
+    """A post with limited visibility lies one level deeper, and its flags do not."""
+    return [{**result, **result["tweet"], "tweet": None}]
+
+
+SHAPES = (
+    notice("noResults | demo=True | type=mock_tweet"),
+    notice("_type=snscrape.modules.twitter.Tombstone | _type=snscrape.modules.twitter.TweetRef"),
+    SNSCRAPE,
+    APIFY,
+    WEB_CLIENT,
+    Envelope(
+        "Zeeschuimer",
+        "source_platform=twitter.com | source_platform=x.com & data",
+        lambda capture: [capture["data"]],
+    ),
+    notice("source_platform & data", "not from X"),
+    Envelope("", "tweet.legacy.full_text", _unwrapped),
+)

@@ -1,0 +1,182 @@
+"""From whatever the user gave to one table of text for each source."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+import polars as pl
+
+from mbsum.core.errors import InputError
+from mbsum.core.interrupts import scratch_folder, tidying
+from mbsum.core.progress import progress
+from mbsum.inputs.cleaning import admit
+from mbsum.inputs.containers.frames import from_pandas, from_polars
+from mbsum.inputs.containers.plain_text import PLAIN_TEXT
+from mbsum.inputs.folders import files_in, unpack
+from mbsum.inputs.formats.group_values import cells_of, column_named
+from mbsum.inputs.formats.records import tabulate
+from mbsum.inputs.settings import ReadSettings
+from mbsum.plugin.registry import HOST, Registered, installed
+from mbsum.plugin.source import NoPostsError, Source
+
+_DEEPEST_ARCHIVE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    source: Source
+    records: pl.DataFrame = field(default_factory=pl.DataFrame)
+    refusal: str | None = None
+    """Why a file that was found in a folder or an archive is left out."""
+
+
+def gather(given: Any, config: ReadSettings) -> list[Gathered]:
+    encoding = config.encoding or "utf-8-sig"
+    template = Source("The input", b"", encoding, config.columns, config.group_by)
+    if isinstance(given, pl.DataFrame | pl.LazyFrame):
+        return [_collect(template, from_polars(given.lazy().collect(), template, "Frame"))]
+    if hasattr(given, "to_dict") and hasattr(given, "columns"):
+        return [_collect(template, from_pandas(given, template))]
+    is_one = isinstance(given, str | os.PathLike | bytes | Mapping) or hasattr(given, "read")
+    items = iter([given] if is_one or not isinstance(given, Iterable) else given)
+    first = next(items, None)
+    if first is None:
+        return []
+    if isinstance(first, Mapping):
+        return [_collect(template, tabulate(chain([first], items), template, "Dicts"))]
+
+    readers = sorted(installed().of_kind("reader"), key=lambda reader: reader.plugin == HOST)
+    with tidying(), ExitStack() as spools:
+        files = _files([first, *items], template, spools)
+        progress(f"Reading {files[0][0].name if len(files) == 1 else f'{len(files)} files'}")
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            found = pool.map(lambda file: _read(file[0], file[1], readers, 0), files)
+            named = {source for source, is_named in files if is_named}
+            return _without_stray_text(list(chain.from_iterable(found)), named)
+
+
+def _files(items: list[Any], template: Source, spools: ExitStack) -> list[tuple[Source, bool]]:
+    """Each file once, and whether the user named it or it was only found in a folder."""
+    files: dict[Path | int, tuple[Source, bool]] = {}
+    for number, item in enumerate(items):
+        if isinstance(item, bytes):
+            files[number] = replace(template, name="standard input", content=item), True
+        elif hasattr(item, "read"):
+            name = str(getattr(item, "name", "The input")).replace("<stdin>", "standard input")
+            files[number] = replace(template, name=name, content=_spooled(item, spools)), True
+        elif isinstance(item, str | os.PathLike):
+            for path in files_in(Path(item)):
+                with _naming(str(path)):
+                    source = replace(template, name=str(path), content=path)
+                    if not path.is_file():
+                        with path.open("rb") as pipe:
+                            source = replace(source, content=_spooled(pipe, spools))
+                    if path == Path(item) or path.resolve() not in files:
+                        files[path.resolve()] = source, path == Path(item)
+        else:
+            raise InputError(f"Cannot read a {type(item).__name__}. Give paths, a frame or dicts.")
+    return list(files.values())
+
+
+def _spooled(stream: IO[Any], spools: ExitStack) -> Path:
+    """A pipe can be read only once, and readers look before they read."""
+    path = spools.enter_context(scratch_folder()) / "input"
+    is_text = isinstance(stream.read(0), str)
+    with path.open("w", encoding="utf-8", newline="") if is_text else path.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return path
+
+
+def _read(source: Source, is_named: bool, readers: list[Registered], depth: int) -> list[Gathered]:
+    with _naming(source.name):
+        try:
+            for entry in readers:
+                with entry.blamed(), _unpacking():
+                    reader = entry.build({})
+                    if reader.recognises(source):
+                        batches = reader.read(source)
+                        if entry.plugin != HOST:
+                            batches = (with_group(batch, source) for batch in batches)
+                        found = _collect(source, batches)
+                        if entry.plugin != HOST and not source.formats:
+                            source.formats[entry.name] = {c: c for c in found.records.columns}
+                        return [found]
+            if not source.is_archive or depth == _DEEPEST_ARCHIVE:
+                raise NoPostsError(
+                    "This is in no format that mbsum reads (see mbsum plugins). "
+                    "If it is text, give its encoding, such as --encoding utf-16."
+                )
+            return _read_archive(source, readers, depth)
+        except NoPostsError as refusal:
+            if is_named:
+                raise
+            return [Gathered(source, refusal=str(refusal))]
+
+
+def _read_archive(archive: Source, readers: list[Registered], depth: int) -> list[Gathered]:
+    with scratch_folder() as scratch:
+        unpack(archive, scratch)
+        members = (
+            replace(archive, name=f"{archive.name}/{path.relative_to(scratch)}", content=path)
+            for path in files_in(scratch)
+        )
+        return [found for member in members for found in _read(member, False, readers, depth + 1)]
+
+
+def with_group(table: pl.DataFrame, source: Source) -> pl.DataFrame:
+    """For a table whose columns are fields already: any of them can be grouped by."""
+    if source.group_by is None:
+        return table
+    source.keys.update(dict.fromkeys(table.columns))
+    column = column_named(source.group_by, table.columns)
+    return table.with_columns(group=cells_of(table[column]) if column else pl.lit(None, pl.String))
+
+
+def _collect(source: Source, batches: Iterable[pl.DataFrame]) -> Gathered:
+    filled = [batch for batch in map(admit, batches) if batch.height]
+    return Gathered(source, pl.concat(filled, how="diagonal")) if filled else Gathered(source)
+
+
+def _without_stray_text(found: list[Gathered], named: set[Source]) -> list[Gathered]:
+    """Beside an export, a text file is a read-me or a log far more often than posts."""
+
+    def is_doubtful(one: Gathered) -> bool:
+        is_called_posts = Path(one.source.name).name.startswith("posts.")
+        return PLAIN_TEXT in one.source.formats and not is_called_posts
+
+    if all(is_doubtful(one) for one in found if one.records.height):
+        return found
+    refusal = "It is plain text. If it holds posts, name it as an input."
+    return [
+        Gathered(one.source, refusal=refusal)
+        if is_doubtful(one) and one.records.height and one.source not in named
+        else one
+        for one in found
+    ]
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    """Faults of the file, which are not those of the reader that met them."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"Cannot decode it: {error}. Check --encoding.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read it: {error.strerror or error}.") from None
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        with _unpacking():
+            yield
+    except InputError as error:
+        # An archive's member has the archive in its name already.
+        raise InputError(error if str(error).startswith(name) else f"{name}: {error}") from None

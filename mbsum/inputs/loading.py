@@ -1,0 +1,137 @@
+"""Whatever the user has, as `Posts` or as an account of it."""
+
+import codecs
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import IO, Any, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from mbsum.core.errors import InputError, OptionError, unknown
+from mbsum.core.posts import SCHEMA, Posts
+from mbsum.core.text.wording import tallied
+from mbsum.inputs.cleaning import clean
+from mbsum.inputs.filters import Filters
+from mbsum.inputs.formats.columns import FIELDS, check_chosen
+from mbsum.inputs.gathering import Gathered, gather, with_group
+from mbsum.inputs.inspection import Inspection
+from mbsum.inputs.merging import DUPLICATE, merge, remarks, withdraw
+from mbsum.inputs.settings import ReadSettings
+from mbsum.plugin.source import Source
+
+Input: TypeAlias = str | os.PathLike[str] | Posts | pl.DataFrame | IO[Any] | Iterable[Any]
+"""Paths of files or folders, a Polars or pandas frame, dicts, an open file, or a file's bytes."""
+
+_MOST_FILES_NAMED = 5
+
+
+def read_posts(posts: Input, settings: ReadSettings) -> Posts:
+    if isinstance(posts, Posts):
+        filters = Filters(settings)
+        filters.check(posts.frame)
+        reasons = filters.reasons(posts.frame)
+        if reasons.count():
+            skipped = _tally(reasons, posts.skipped)
+            posts = replace(posts, frame=posts.frame.filter(reasons.is_null()), skipped=skipped)
+        return require_posts(posts)
+    return require_posts(inspect_posts(posts, settings).posts)
+
+
+def inspect_posts(posts: Input, settings: ReadSettings) -> Inspection:
+    settings = replace(settings, group_by=None)
+    records = Records.of(posts, settings)
+    kept, fates = records.settled()
+    ledger = records.frame.select("file", "zone").hstack(fates)
+    return Inspection(kept, records.sources, ledger, settings.timezone or "UTC")
+
+
+def require_posts(posts: Posts) -> Posts:
+    if not len(posts):
+        counts = tallied(posts.skipped)
+        cause = f"every record was skipped ({counts})" if counts else "it is empty"
+        is_filtered = any("--" in reason for reason in posts.skipped)
+        remedy = "Widen the filters" if is_filtered else "Give a file with at least one"
+        raise InputError(f"The input holds no posts: {cause}. {remedy}.")
+    return posts
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """The cleaned records of all sources, not yet merged or filtered."""
+
+    frame: pl.DataFrame
+    sources: Sequence[Source]
+    filters: Filters
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, posts: Input, config: ReadSettings) -> Self:
+        _check_options(config)
+        filters = Filters(config)
+        if isinstance(posts, Posts):
+            # Its text is decoded already, and must not be again.
+            source = Source("The input", b"", group_by=config.group_by)
+            source.formats["Frame"] = {name: name for name in SCHEMA}
+            found = [Gathered(source, with_group(posts.frame, source))]
+        else:
+            found = gather(posts, config)
+        sources = [one.source for one in found if one.refusal is None]
+        notes = _notes_on_files(found)
+        keys = {key: None for source in sources for key in source.keys}
+        check_chosen(keys, {} if isinstance(posts, Posts) else config.columns)
+        cleaned = clean(_stacked(found), config, [source.name for source in sources])
+        return cls(withdraw(cleaned.with_row_index("row")), sources, filters, notes)
+
+    def take(self, rows: pl.Series) -> Self:
+        return replace(self, frame=self.frame[rows].drop("row").with_row_index("row"), notes=())
+
+    def settled(self, *, is_whole: bool = True) -> tuple[Posts, pl.DataFrame]:
+        """The posts, and for each record its final ``id`` and the ``reason`` if it is not kept."""
+        merged = merge(self.frame)
+        if is_whole:
+            self.filters.check(merged)
+        reasons = self.filters.reasons(merged)
+        fates = {
+            "id": self.frame["id"].scatter(merged["row"], merged["id"]),
+            "reason": self.frame["skipped"].fill_null(DUPLICATE).scatter(merged["row"], reasons),
+        }
+        kept = merged.filter(reasons.is_null()) if reasons.count() else merged
+        notes = (*self.notes, *remarks(kept))
+        return Posts(kept.select(*SCHEMA), _tally(fates["reason"], {}), notes), pl.DataFrame(fates)
+
+
+def _check_options(config: ReadSettings) -> None:
+    for field in config.columns:
+        if field not in FIELDS:
+            raise unknown("field", field, FIELDS)
+    if config.date_order not in (None, "dmy", "mdy"):
+        raise unknown("date order", str(config.date_order), ("dmy", "mdy"))
+    try:
+        "".encode(codecs.lookup(config.encoding or "utf-8").name)
+    except (LookupError, ValueError):
+        raise OptionError(f"Unknown encoding {config.encoding!r}. Try utf-16 or cp1252.") from None
+
+
+def _stacked(found: list[Gathered]) -> pl.DataFrame:
+    tables = [one.records for one in found if one.refusal is None]
+    files = np.repeat(np.arange(len(tables), dtype=np.uint32), [table.height for table in tables])
+    return pl.concat([pl.DataFrame(), *tables], how="diagonal").hstack([pl.Series("file", files)])
+
+
+def _notes_on_files(found: list[Gathered]) -> list[str]:
+    refused = sorted((one.source.name, one.refusal) for one in found if one.refusal)
+    if refused and not any(one.records.height for one in found):
+        raise InputError(": ".join(refused[0]))
+    notes = [f"Left out {name}. {refusal}" for name, refusal in refused[:_MOST_FILES_NAMED]]
+    if others := refused[_MOST_FILES_NAMED:]:
+        notes.append(f"Also left out: {', '.join(name for name, _ in others)}.")
+    return notes + sorted(f"{one.source.name}: {n}" for one in found for n in one.source.notes)
+
+
+def _tally(reasons: pl.Series, earlier: Mapping[str, int]) -> dict[str, int]:
+    counts = dict(earlier)
+    for reason, count in reasons.drop_nulls().value_counts().iter_rows():
+        counts[reason] = counts.get(reason, 0) + count
+    return dict(sorted(counts.items()))

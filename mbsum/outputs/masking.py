@@ -1,0 +1,164 @@
+"""Taking handles, mentions, links and ids out of text.
+
+An account's pseudonym is its place in the order of appearance. It is not derived from the handle,
+so no guess can be tested against it.
+"""
+
+import re
+
+import polars as pl
+
+from mbsum.core.posts import LINKS, Posts
+from mbsum.core.text.tokens import UNSPACED
+
+# A word edge in ASCII terms is several times faster to find, and links are written in it.
+_LINK = r"(?i)[ \t]*(?:[a-z][a-z0-9+]*://|(?-u:\b)(?:https?:|www\.|mailto:|did:\w+:))\S*"
+_LONG_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{15,}"
+_ADDRESSES = (
+    r"(?P<sigil>[@＠]|\bu/)(?P<handle>\w+(?:[.-][a-z0-9_]\w*)*(?:@[\w.-]*\w)?)"
+    r"|(?P<email>\b[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w)"
+    r"|(?P<link>[ ]?\b(?:[\w-]{1,63}\.){1,5}"
+    r"(?:[a-zA-Z]{2,}/\S*|(?i:com|org|net|edu|gov|info|io|social|blog|co\.\w\w|org\.\w\w|gov\.\w\w)\b))"
+    rf"|(?P<id>{_LONG_ID})"
+)
+_MAY_HOLD_AN_ADDRESS = rf"[@＠]|\bu/|\w\.[a-zA-Z]{{2}}|{_LONG_ID}"
+_ADDRESS_OR_WORD = re.compile(rf"{_ADDRESSES}|(?P<word>\w+)")
+_MENTION = r"[@＠]\w+"
+_UNLIKE_A_FIGURE_OR_WORD = r"^(?:\w{8,}|[a-z]+\d{3,}\w*)$"
+_FIGURE = r"^\d{1,7}[a-z]{0,2}$"
+_MANY_USERS = 10
+_SHORTEST_NAME, _SHORTEST_PHRASE_BYTES = 3, 5
+# Private-use characters hold a pseudonym's place, so that it is not taken for a handle in turn.
+_OPEN, _CLOSE = "\uf8f0", "\uf8f1"
+_JOINED = "\uf8f2"
+
+
+class Mask:
+    def __init__(self, posts: Posts) -> None:
+        authors = pl.concat([posts["author"], posts["original_author"]]).drop_nulls()
+        spellings = authors.unique(maintain_order=True)
+        self._numbers: dict[str, int] = {}
+        for name in spellings:
+            self._number(name)
+        # Names such as "Ann Lee" or "ann.example.org" are not one word, and are found whole.
+        phrases = spellings.filter(
+            spellings.str.contains(rf"\W|[{UNSPACED}]")
+            & (spellings.str.len_bytes() >= _SHORTEST_PHRASE_BYTES)
+        )
+        longest_first = sorted(phrases, key=len, reverse=True)
+        self._phrases = {name: f"{_OPEN}{self._number(name)}{_CLOSE}" for name in longest_first}
+        ids = pl.concat([posts[name] for name in ("id", *LINKS)])
+        self._posts = ids.drop_nulls().unique(maintain_order=True)
+        self._serials = "post" + pl.int_range(1, len(self._posts) + 1, eager=True).cast(pl.String)
+        ids = self._posts.str.to_lowercase()
+        self._ids = ids.filter(ids.str.contains(_UNLIKE_A_FIGURE_OR_WORD)).unique()
+        self._bare_handles = _bare_handles(posts, authors)
+
+    def account(self, name: str) -> str:
+        return f"user{self._number(name)}"
+
+    def is_account(self, name: str) -> bool:
+        return name.lower().removeprefix("@") in self._numbers
+
+    def accounts(self, names: pl.Series) -> pl.Series:
+        known = names.drop_nulls().unique(maintain_order=True)
+        pseudonyms = pl.Series(map(self.account, known), dtype=pl.String)
+        return names.replace(known, pseudonyms)
+
+    def ids(self, ids: pl.Series) -> pl.Series:
+        return ids.replace(self._posts, self._serials) if ids.count() else ids
+
+    def texts(self, texts: pl.Series) -> pl.Series:
+        """Links go without a trace, since a word in their place could break the budget."""
+        texts = texts.str.replace_all(_LINK, "")
+        if self._phrases:
+            texts = texts.str.replace_many(
+                self._phrases, ascii_case_insensitive=True, leftmost=True
+            )
+        # Nothing else that is hidden holds a space, and there are far fewer pieces than uses.
+        pieces = pl.first().str.split(" ")
+        distinct = _streamed(texts, pieces.explode().drop_nulls().unique(maintain_order=True))
+        masked = pieces.list.eval(pl.element().replace(*self._disguises(distinct))).list.join(" ")
+        masked = masked.str.replace_all(f" ?{_JOINED}", "")
+        masked = masked.str.replace_all(rf"{_OPEN}(\d+){_CLOSE}", "user${1}")
+        return _streamed(texts, masked.str.strip_chars())
+
+    def _disguises(self, pieces: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """The pieces that may have something to hide, and what each becomes."""
+        hidden = _words_among(pieces, pl.concat([self._bare_handles, self._ids]))
+        found = pl.select(_plain(pl.lit(hidden.explode().drop_nulls()))).to_series().unique()
+        ids = set(found.filter(found.is_in(self._ids.implode())))
+        handles = set(found) - ids
+
+        def disguise(match: re.Match[str]) -> str:
+            if match["handle"]:
+                return match["sigil"] + self.account(match["handle"])
+            if match.lastgroup != "word":
+                return "" if match["link"] else f"[{match.lastgroup}]"
+            word = match[0].lower()
+            if word in handles:
+                return self.account(word)
+            return "[id]" if word in ids else re.sub(_LONG_ID, "[id]", match[0])
+
+        suspects = pieces.filter(
+            (hidden.list.len() > 0) | pieces.str.contains(_MAY_HOLD_AN_ADDRESS)
+        )
+        # A link takes the space before it along.
+        spaced = (_ADDRESS_OR_WORD.sub(disguise, f" {piece}") for piece in suspects)
+        masked = [piece[1:] if piece.startswith(" ") else _JOINED + piece for piece in spaced]
+        return suspects, pl.Series(masked, dtype=pl.String)
+
+    def text(self, text: str) -> str:
+        return str(self.texts(pl.Series([text]))[0])
+
+    def _number(self, name: str) -> int:
+        return self._numbers.setdefault(name.lower(), len(self._numbers) + 1)
+
+
+def _bare_handles(posts: Posts, authors: pl.Series) -> pl.Series:
+    """The handles to hide even without an @: all but those that many accounts use as words.
+
+    Otherwise an account called @police would take that word out of every post.
+    """
+    mentions = posts["text"].str.extract_all(_MENTION).explode().drop_nulls().str.slice(1)
+    # An account on another server is known by the first part of its name, too.
+    local = authors.str.extract(r"^(\w+)[@.]").drop_nulls()
+    handles = pl.concat([authors, local, mentions]).str.to_lowercase().alias("name")
+    pieces = (
+        posts.frame.lazy()
+        .select(piece=pl.col("text").str.split(" "), user=pl.coalesce("author", "id").hash())
+        .explode("piece")
+    )
+    distinct = pieces.select("piece").unique().collect(engine="streaming")
+    prose = distinct["piece"].str.replace_all(f"{_LINK}|{_MENTION}", " ")
+    words = distinct.with_columns(word=_words_among(prose, handles.unique())).explode("word")
+    name, word, user = pl.col("name"), pl.col("word"), pl.col("user")
+    as_words = (
+        pieces.join(words.drop_nulls().lazy(), on="piece")
+        .select("word", "user")
+        .unique()
+        .group_by(name=_plain(word))
+        .agg(users=user.n_unique(), in_lower_case=user.filter(word == _plain(word)).n_unique())
+        .collect(engine="streaming")
+    )
+    uses = handles.value_counts(name="as_handle").join(as_words, on="name", how="left").fill_null(0)
+    many = pl.when(name.str.contains(r"[\d_]")).then(_MANY_USERS * 10).otherwise(_MANY_USERS)
+    is_word = (pl.col("users") >= many) & (pl.col("users") > pl.col("as_handle"))
+    is_word |= pl.col("in_lower_case") >= many
+    is_word |= (name.str.len_chars() < _SHORTEST_NAME) | name.str.contains(_FIGURE)
+    return uses.filter(~is_word)["name"]
+
+
+def _words_among(texts: pl.Series, names: pl.Series) -> pl.Series:
+    """For each text, a list of its words and hashtags that spell one of these lower-case names."""
+    words = pl.first().str.extract_all(r"#?\w+")
+    return _streamed(texts, words.list.filter(_plain(pl.element()).is_in(names.implode())))
+
+
+def _streamed(texts: pl.Series, made: pl.Expr) -> pl.Series:
+    """In batches and on every core, which is several times faster than a method of the series."""
+    return texts.to_frame().lazy().select(made).collect(engine="streaming").to_series()
+
+
+def _plain(word: pl.Expr) -> pl.Expr:
+    return word.str.strip_prefix("#").str.to_lowercase()

@@ -1,0 +1,107 @@
+"""Formats for reading: plain text and Markdown."""
+
+import textwrap
+from collections.abc import Iterable
+from datetime import datetime
+
+from mbsum.core.budget import Budget
+from mbsum.core.entries import Entry
+from mbsum.core.text import escaping
+from mbsum.core.text.wording import counted
+from mbsum.outputs.result import Result
+from mbsum.pipeline.findings import Findings
+
+_WIDTH = 88
+
+
+def as_text(result: Result) -> str:
+    blocks = [escaping.one_line(_title(result)), _extent(result)] if result.is_grouped else []
+    for section in result.sections:
+        found, rule = section.findings, ""
+        if section.label is not None:
+            # A name never starts a line, so that it cannot pose as an entry.
+            rule = "\n" + f"== {escaping.one_line(section.label)} ".ljust(_WIDTH, "=") + "\n"
+        blocks += [rule + _overview(found), *(_text_entry(found, each) for each in found.entries)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def as_markdown(result: Result) -> str:
+    blocks, notes = [f"# {escaping.markdown(_title(result))}"], _italic(result.notes)
+    if result.is_grouped:
+        blocks, notes = [*blocks, _extent(result), *notes], []
+    for section in result.sections:
+        found = section.findings
+        if section.label is not None:
+            blocks.append(f"## {escaping.markdown(section.label)}")
+        blocks += [_overview(found), *(_markdown_entry(found, each) for each in found.entries)]
+        blocks += _italic(section.notes)
+    return "\n\n".join([*blocks, *notes]) + "\n"
+
+
+def _text_entry(found: Findings, entry: Entry) -> str:
+    post = textwrap.fill(
+        escaping.one_line(entry.text),
+        _WIDTH,
+        initial_indent="  ",
+        subsequent_indent="  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    credit = " · ".join(filter(None, [_credit(entry), entry.url or f"id {entry.id}"]))
+    heading = escaping.one_line(_heading(found, entry))
+    return "\n".join(filter(None, [heading, post, f"  — {escaping.one_line(credit)}"]))
+
+
+def _markdown_entry(found: Findings, entry: Entry) -> str:
+    source = escaping.markdown(f"id {entry.id}")
+    if entry.url:
+        source = f"[link]({escaping.url(entry.url)})"
+    credit = " · ".join(filter(None, [escaping.markdown(_credit(entry)), source]))
+    quote = f"> {escaping.markdown(entry.text)}\n>\n> — {credit}"
+    heading = _heading(found, entry)
+    return f"### {escaping.markdown(heading)}\n\n{quote}" if heading else quote
+
+
+def _title(result: Result) -> str:
+    if result.is_grouped:
+        return f"{counted(len(result.sections), 'group')} by {result.config.group_by}"
+    return "Timeline" if result.sections[0].findings.is_dated else "Summary"
+
+
+def _extent(result: Result) -> str:
+    budget = Budget.parse(result.config.budget)
+    limit = counted(budget.limit, budget.unit[:-1])
+    return f"{counted(result.input.posts, 'post')} · up to {limit} a group"
+
+
+def _italic(notes: Iterable[str]) -> list[str]:
+    return [f"*{escaping.markdown(note)}*" for note in notes]
+
+
+def _overview(found: Findings) -> str:
+    parts = [f"{len(found.entries):,} of {counted(found.input.posts, 'post')}"]
+    if (start := found.evidence.start) and (end := found.evidence.end):
+        parts.append(f"{_minute(found, start)} to {_minute(found, end)} {found.config.zone}")
+    if len(found.episodes) > 1:
+        parts.append(counted(len(found.episodes), "episode"))
+    return " · ".join(parts)
+
+
+def _heading(found: Findings, entry: Entry) -> str:
+    parts = [_minute(found, entry.time)] if entry.time else []
+    if story := found.story_of(entry):
+        parts += [", ".join(story.terms[:4]), counted(story.size, "post")]
+    return " · ".join(filter(None, parts))
+
+
+def _credit(entry: Entry) -> str:
+    parts = [f"@{entry.author}"] if entry.author else []
+    if entry.reposted_by:
+        parts.append(f"reposted by @{entry.reposted_by}")
+    if entry.copies > 1:
+        parts.append(f"posted {entry.copies:,} times")
+    return ", ".join(parts)
+
+
+def _minute(found: Findings, time: datetime) -> str:
+    return f"{time.astimezone(found.config.zone):%Y-%m-%d %H:%M}"

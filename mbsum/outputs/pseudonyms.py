@@ -1,0 +1,206 @@
+"""A copy of a summary that holds no handle, mention, link or id, so that no format can show one."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from mbsum.core.corpus import Corpus
+from mbsum.core.entries import Entry, Post, posts_at
+from mbsum.core.episodes import Episodes
+from mbsum.core.posts import COUNTS, LINKS, Posts
+from mbsum.core.progress import progress
+from mbsum.inputs.grouping import own_field
+from mbsum.outputs.masking import Mask
+from mbsum.pipeline.analysis import Analysis
+from mbsum.pipeline.config import STAGES, Config, map_strings
+from mbsum.pipeline.findings import Findings, GroupFindings
+from mbsum.plugin.options import Choice
+
+WARNING = (
+    "Handles, mentions, links and ids were replaced or removed, and the input hash is of the "
+    "result. The rest of each post is verbatim: a search for it can still find its author, and "
+    "names within it remain."
+)
+_PERSONAL = re.compile("user|author|account|handle|screen|mention|person|mail|phone", re.I)
+_FILE = "[file]"
+_FILE_NAME = re.compile(
+    r"\S+\.(?:\w*json\w*|[ct]sv|txt|js|xlsx?|parquet|zip|tar)\b(?:\.\w+)?", re.I
+)
+
+
+def pseudonymised(summary: Findings) -> Findings:
+    """The stages have seen the real posts, so the choice is the same as without pseudonyms."""
+    progress("Replacing handles, links and ids")
+    mask = Mask(summary.corpus.posts)
+    [posts] = _posts([summary.corpus.posts], mask)
+    return _summary(summary, posts, mask)
+
+
+def pseudonymised_groups(
+    whole: GroupFindings, groups: Mapping[str | None, Findings]
+) -> tuple[GroupFindings, dict[str | None, Findings]]:
+    progress("Replacing handles, links and ids")
+    parts = [whole.posts, *(summary.corpus.posts for summary in groups.values())]
+    # A post whose id clashes with another group's has two spellings of it.
+    every = pl.concat(part.frame for part in parts).unique("id", keep="first", maintain_order=True)
+    mask = Mask(Posts(every))
+    all_masked, *masked = _posts(parts, mask)
+    notes = _notes(whole.notes, whole.config, mask)
+    posts, hidden = dict(zip(groups, masked, strict=True)), {}
+    # The order of the real names would tell something of them.
+    order = sorted(groups, key=lambda n: (n is None, -len(posts[n]), posts[n]["id"].to_list()))
+    for number, name in enumerate(order, 1):
+        shown = name and _group_name(name, groups[name], str(whole.config.group_by), mask)
+        if name and (not shown or shown in hidden or re.fullmatch(r"group\d+", shown)):
+            shown = f"group{number}"
+        hidden[shown] = _summary(groups[name], posts[name], mask)
+    config = _config(whole.config, mask)
+    return GroupFindings.of(all_masked, list(hidden.values()), config, notes), hidden
+
+
+def _group_name(name: str, group: Findings, group_by: str, mask: Mask) -> str:
+    """Empty for a name that may stand for a person: a file, a long number, a lone account's."""
+    field, authors = own_field(group_by), group.corpus.posts["author"]
+    if field == "lang":
+        return name
+    if field == "author" or _PERSONAL.search(group_by):
+        return mask.account(name.removeprefix("@")) if mask.is_account(name) else ""
+    is_doubtful = field == "file" or re.search(r"\d{5}", name) or _FILE_NAME.search(name)
+    return "" if is_doubtful or authors.drop_nulls().n_unique() == 1 else mask.text(name)
+
+
+def _summary(summary: Findings, posts: Posts, mask: Mask) -> Findings:
+    real, corpus = summary.analysis, Corpus(posts, summary.corpus.describer)
+    episodes, subject = _key_terms(summary, corpus, mask)
+    # A ranker's details can hold anything, in any spelling, so none of them is safe to keep.
+    scores = replace(real.scores, details={}, notes=())
+    notes = _notes(summary.notes, summary.config, mask)
+    picks = tuple(replace(pick, reason=None) for pick in real.picks)
+    analysis = Analysis(corpus, episodes, scores, picks, real.edits, notes)
+
+    ids = real.corpus.posts["id"]
+    shown = [*summary.evidence.posts, *(entry.id for entry in summary.entries)]
+    rows = ids.is_in(shown).arg_true().to_numpy()
+    masked = dict(zip(ids.gather(rows), posts_at(posts, rows), strict=True))
+    evidence = replace(
+        summary.evidence,
+        posts={masked[id_].id: masked[id_] for id_ in summary.evidence.posts},
+        start=_minute(summary.evidence.start),
+        end=_minute(summary.evidence.end),
+        subject=subject,
+        left_out={label: masked[id_].id for label, id_ in summary.evidence.left_out.items()},
+    )
+    return replace(
+        summary,
+        entries=tuple(_entry(entry, masked, mask) for entry in summary.entries),
+        config=_config(summary.config, mask),
+        notes=notes,
+        episodes=episodes,
+        input=replace(summary.input, fingerprint=posts.fingerprint),
+        ranking={},
+        evidence=evidence,
+        _analysis=analysis,
+    )
+
+
+def _entry(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> Entry:
+    return replace(
+        entry,
+        **vars(masked[entry.id]),
+        first_report=entry.first_report and masked[entry.first_report].id,
+        related=tuple(masked[id_].id for id_ in entry.related),
+        why=mask.text(entry.why),
+        heading=entry.heading and mask.text(entry.heading),
+        superseded_by=entry.superseded_by and masked[entry.superseded_by].id,
+    )
+
+
+def _posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:
+    """All in one pass, since a pass costs as much as the mask is large."""
+    real = pl.concat(part.frame for part in parts)
+    frame = real.with_columns(
+        *(mask.ids(real[name]) for name in ("id", *LINKS)),
+        *(mask.accounts(real[name]) for name in ("author", "original_author")),
+        *(pl.lit(None, real[name].dtype).alias(name) for name in ("url", *COUNTS)),
+        text=mask.texts(real["text"]),
+        # A tweet's id is mostly its time in milliseconds.
+        time=pl.col("time").dt.truncate("1m"),
+    )
+    starts = accumulate(map(len, parts), initial=0)
+    return [
+        Posts(frame.slice(start, len(part)), part.skipped)
+        for start, part in zip(starts, parts, strict=False)
+    ]
+
+
+def _key_terms(summary: Findings, masked: Corpus, mask: Mask) -> tuple[Episodes, tuple[str, ...]]:
+    """The episodes and the subject, less terms from something hidden, such as an address."""
+    before = summary.corpus.terms
+    names = before.names.filter(before.stems.is_in(masked.terms.stems.implode()))
+    moments = summary.episodes.moments
+    subject = summary.evidence.subject
+    named = (subject, *moments.terms, *(episode.terms for episode in summary.episodes.items))
+    names = names.filter(names.is_in([term for terms in named for term in terms]))
+    safe = set(names.filter(mask.texts(names) == names))
+    items = tuple(
+        replace(
+            episode,
+            onset=_minute(episode.onset),
+            peak=_minute(episode.peak),
+            end=_minute(episode.end),
+            terms=tuple(term for term in episode.terms if term in safe),
+        )
+        for episode in summary.episodes.items
+    )
+    kept = tuple(tuple(term for term in terms if term in safe) for terms in moments.terms)
+    episodes = replace(
+        summary.episodes, items=items, moments=replace(moments, terms=kept), notes=()
+    )
+    return episodes, tuple(term for term in subject if term in safe)
+
+
+def _minute(time: datetime | None) -> datetime | None:
+    return time and time.replace(second=0, microsecond=0)
+
+
+def _notes(notes: Sequence[str], config: Config, mask: Mask) -> tuple[str, ...]:
+    return (*(_note(note, config, mask) for note in notes if note != WARNING), WARNING)
+
+
+def _note(note: str, config: Config, mask: Mask) -> str:
+    """A note may name an input, or a file within a folder or an archive."""
+    for path in map(Path, config.input):
+        if path.name:
+            name = "|".join(re.escape(spelling) for spelling in (str(path), path.name))
+            note = re.sub(rf"(?<!\w)(?:{name})(?:[/\\].*?\.\w+)?(?!\w)", _FILE, note)
+    return mask.text(_FILE_NAME.sub(_FILE, note))
+
+
+def _config(config: Config, mask: Mask) -> Config:
+    def hidden(key: str, value: str) -> str:
+        if key == "name":
+            return value
+        is_path = key == "model" or len(Path(value).parts) > 1 or Path(value).suffix[1:].isalpha()
+        return _FILE if is_path else mask.text(value)
+
+    stages: dict[str, Any] = {
+        slot: Choice(stage.name, map_strings(stage.options, hidden))
+        for slot in STAGES
+        for stage in [getattr(config, slot)]
+    }
+    handles = [name.strip().lstrip("@") for names in config.author for name in names.split(",")]
+    return replace(
+        config,
+        input=(),
+        pseudonymise=True,
+        author=tuple(map(mask.account, handles)),
+        query=tuple(map(mask.text, config.query)),
+        exclude=tuple(map(mask.text, config.exclude)),
+        **stages,
+    )

@@ -1,0 +1,91 @@
+"""What one summary and a summary per group have in common, and all that a format sees of them."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from mbsum.core.files import write_whole
+from mbsum.outputs import FORMATS
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.findings import Findings, InputCounts
+
+
+@dataclass(frozen=True)
+class Section:
+    """One stream's part of an output. An ungrouped summary is a single section."""
+
+    findings: Findings
+    name: str | None = None
+    label: str | None = None
+    """What to call its group for people. None if the run had no groups."""
+    first_episode: int = 0
+    """Where groups share a table, each one's episodes are numbered on from this."""
+    notes: tuple[str, ...] = ()
+    """Those that do not hold for the whole result."""
+
+    def numbered(self, episode: int | None) -> int | None:
+        return None if episode is None else self.first_episode + episode
+
+
+class Result(ABC):
+    config: Config
+    notes: tuple[str, ...]
+    input: InputCounts
+    versions: Mapping[str, str]
+
+    @property
+    @abstractmethod
+    def sections(self) -> list[Section]: ...
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.sections[0].label is not None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.config.zone
+
+    def assignments(self) -> pl.DataFrame:
+        """Every post's ``id`` and ``episode``. With groups, a row for each ``group`` it is in."""
+
+        def of(section: Section) -> pl.DataFrame:
+            label, analysis = pl.col("episode"), section.findings.analysis
+            number = pl.when(label >= 0).then(label + section.first_episode).cast(pl.String)
+            posts = {"id": analysis.corpus.posts["id"], "episode": analysis.episodes.labels}
+            return pl.DataFrame(posts).with_columns(
+                episode=number.fill_null("background"), group=pl.lit(section.name, pl.String)
+            )
+
+        table = pl.concat(map(of, self.sections))
+        return table if self.is_grouped else table.drop("group")
+
+    def to_polars(self) -> pl.DataFrame:
+        """A row for each entry, with the columns of the CSV format."""
+        from mbsum.outputs.tables import as_frame
+
+        return as_frame(self)
+
+    def to_pandas(self) -> Any:
+        """`to_polars` as a pandas frame. Its types allow gaps, so no count becomes a float."""
+        return self.to_polars().to_pandas(use_pyarrow_extension_array=True)
+
+    def render(self, format: str = "text") -> str:
+        return FORMATS.render(self, format)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write it in the format that the extension names, unless one is given."""
+        write_whole({Path(path): self.render(FORMATS.choose(Path(path), format))})
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _repr_html_(self) -> str:
+        from mbsum.outputs.page import as_fragment
+
+        return as_fragment(self)

@@ -1,0 +1,110 @@
+"""A result as JSON, and back. Every release must open what an earlier one saved."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from mbsum.core.entries import Entry
+from mbsum.core.episodes import Episode, Episodes
+from mbsum.core.errors import InputError
+from mbsum.core.files import expand_home
+from mbsum.outputs.result import Result, Section
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.findings import Coverage, Evidence, Findings, GroupFindings, InputCounts, Volume
+
+FORMAT = 1
+_UNESCAPED_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_WHOLE_NUMBERS = re.compile(r"\[\n(?: +-?\d+,?\n)+ +\]")
+_UNDATED = datetime.max.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Stream:
+    """What each group has of its own, and an ungrouped summary has once."""
+
+    coverage: Coverage
+    ranking: Mapping[str, Any]
+    input: InputCounts
+    notes: tuple[str, ...]
+    evidence: Evidence = field(default_factory=Evidence)
+
+
+def as_json(result: Result) -> str:
+    """With groups, ``entries`` and ``episodes`` are as in any summary, each with its ``group``."""
+    entries, episodes, streams = [], [], []
+    for section in result.sections:
+        found, group = section.findings, {"group": section.name} if result.is_grouped else {}
+        entries += [
+            group | vars(e) | {"episode": section.numbered(e.episode)} for e in found.entries
+        ]
+        episodes += [group | vars(e) | {"id": section.numbered(e.id)} for e in found.episodes.items]
+        streams.append(_stream(section, result.is_grouped))
+    entries.sort(key=lambda entry: entry["time"] or _UNDATED)
+    rest = streams[0]
+    if isinstance(result, GroupFindings):
+        counts = {key: value for key, value in vars(result.input).items() if key != "texts"}
+        rest = {"groups": streams, "input": counts, "notes": result.notes, "volume": result.volume}
+    document = {"format": FORMAT, "entries": entries, "episodes": episodes, **rest}
+    document |= {"config": result.config.to_dict(), "versions": result.versions}
+    text = json.dumps(msgspec.to_builtins(document), ensure_ascii=False, indent=2)
+    text = _WHOLE_NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), text)
+    return _UNESCAPED_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+
+
+def read_saved(
+    path: str | os.PathLike[str],
+) -> tuple[GroupFindings | None, dict[str | None, Findings]]:
+    """What holds for all groups, if there are any, and each one's findings."""
+    remedy = "Give a file from mbsum run -o FILE.json."
+    try:
+        saved = json.loads(expand_home(path).read_text(encoding="utf-8-sig"))
+        if saved["format"] > FORMAT:
+            raise InputError(f"{path} has the newer format {saved['format']}. Upgrade mbsum.")
+        config = Config().updated(saved["config"])
+        if "groups" not in saved:
+            return None, {None: _findings(saved, saved, config)}
+        each = config.for_one_group()
+        groups = {group["name"]: _findings(saved, group, each) for group in saved["groups"]}
+        counts = msgspec.convert(saved["input"], InputCounts)
+        volume = msgspec.convert(saved.get("volume"), Volume | None, str_keys=True)
+        notes = msgspec.convert(saved["notes"], tuple[str, ...])
+        return GroupFindings(config, notes, counts, volume, saved["versions"], None), groups
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. {remedy}") from None
+    except KeyError as error:
+        raise InputError(f"{path} is not a summary: it lacks {error}. {remedy}") from None
+    except (ValueError, TypeError, AttributeError, msgspec.ValidationError) as error:
+        raise InputError(f"{path} is not a summary: {error}. {remedy}") from None
+
+
+def _stream(section: Section, is_group: bool) -> dict[str, Any]:
+    own = {name: getattr(section.findings, name) for name in _Stream.__annotations__}
+    return (
+        {"name": section.name, "first_episode": section.first_episode, **own} if is_group else own
+    )
+
+
+def _findings(saved: dict[str, Any], group: dict[str, Any], config: Config) -> Findings:
+    def own(key: str) -> list[Any]:
+        return [each for each in saved[key] if each.get("group") == group.get("name")]
+
+    first = group.get("first_episode", 0)
+    entries = tuple(
+        replace(entry, episode=None if entry.episode is None else entry.episode - first)
+        for entry in msgspec.convert(own("entries"), list[Entry])
+    )
+    items = [replace(e, id=e.id - first) for e in msgspec.convert(own("episodes"), list[Episode])]
+    return Findings(
+        entries,
+        config,
+        episodes=Episodes.without_posts(tuple(items)),
+        versions=saved["versions"],
+        _analysis=None,
+        **vars(msgspec.convert(group, _Stream, str_keys=True)),
+    )

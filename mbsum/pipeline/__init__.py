@@ -1,0 +1,1 @@
+"""Configuring and running the stages: on one stream, on groups, on cores or a cluster."""

@@ -1,0 +1,27 @@
+"""What the stages made of a corpus, post by post."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mbsum.core.arrays import Ints
+from mbsum.core.corpus import Corpus
+from mbsum.core.episodes import Episodes
+from mbsum.core.picks import Edits, Pick
+from mbsum.core.scores import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    corpus: Corpus
+    episodes: Episodes
+    scores: Scores
+    picks: tuple[Pick, ...]
+    """The most important first."""
+    edits: Edits
+    notes: tuple[str, ...]
+
+    @property
+    def rows(self) -> Ints:
+        """Of the picks, in time order."""
+        return np.sort(np.array([pick.row for pick in self.picks], np.int64))

@@ -1,0 +1,164 @@
+"""From the stages' results to `Findings`: the entries, what backs them and what was left out."""
+
+import numpy as np
+
+from mbsum.core.arrays import Ints
+from mbsum.core.entries import Entry, Post, Support, posts_at
+from mbsum.core.episodes import BACKGROUND, Episode
+from mbsum.core.picks import Pick
+from mbsum.core.text.wording import counted, ordinal
+from mbsum.pipeline.analysis import Analysis
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.findings import (
+    Coverage,
+    Evidence,
+    Findings,
+    InputCounts,
+    Volume,
+    current_versions,
+    stories_among,
+)
+
+_RELATED_POSTS = 3
+_LEAST_RELATED, _RETELLING = 0.1, 0.8
+_LONGEST_LULL_BINS = 2
+_MOST_LEFT_OUT = 10
+_SUBJECT_SHARE, _SUBJECT_TERMS = 0.25, 3
+
+
+def findings_of(analysis: Analysis, config: Config) -> Findings:
+    gatherer, corpus = _Gatherer(analysis), analysis.corpus
+    places = {pick.row: (pick, place) for place, pick in enumerate(analysis.picks, 1)}
+    entries = tuple(gatherer.entry(*places[row]) for row in sorted(places))
+    counts = InputCounts(
+        posts=len(corpus),
+        texts=len(corpus.leads),
+        skipped=corpus.posts.skipped,
+        fingerprint=corpus.posts.fingerprint,
+    )
+    return Findings(
+        entries,
+        config,
+        analysis.notes,
+        analysis.episodes,
+        counts,
+        gatherer.coverage(),
+        analysis.scores.details,
+        gatherer.evidence(config),
+        current_versions(),
+        analysis,
+    )
+
+
+class _Gatherer:
+    """Measures on the posts, labels and scores, so that it holds for any stages."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._corpus, self._episodes = analysis.corpus, analysis.episodes
+        self._labels, self._scores = analysis.episodes.labels, analysis.scores.values
+        self._rows, self._edits = analysis.rows, analysis.edits
+        self._stories = stories_among(analysis.episodes.items, len(analysis.corpus))
+        labels = dict.fromkeys(self._labels[self._rows].tolist())
+        self._told = [self._stories[label] for label in labels if label in self._stories]
+        untold = (story for label, story in self._stories.items() if label not in labels)
+        self._left_out = sorted(untold, key=lambda story: -story.salience)
+        self._quoted: dict[str, Post] = {}
+
+    def entry(self, pick: Pick, importance: int) -> Entry:
+        corpus, row, label = self._corpus, pick.row, int(self._labels[pick.row])
+        story, rows = self._stories.get(label), self._rows_of(label)
+        _, first_of_text = np.unique(corpus.text_of[rows], return_index=True)
+        rivals = rows[first_of_text]
+        rivals = rivals[corpus.text_of[rivals] != corpus.text_of[row]]
+        first = self._first_report(story, rows) if story else None
+        return Entry(
+            **vars(posts_at(corpus.posts, np.array([row]))[0]),
+            episode=None if label == BACKGROUND else label,
+            copies=int(corpus.copies[corpus.text_of[row]]),
+            score=round(float(self._scores[row]), 4),
+            first_report=None if first is None else self._quote(np.array([first]))[0],
+            related=self._quote(self._related(row, rivals)),
+            why=" ".join(filter(None, [pick.reason, self._standing(row, story, rivals)])),
+            importance=importance,
+            support=Support.of(corpus.posts, np.flatnonzero(corpus.text_of == corpus.text_of[row])),
+            pinned=row in self._edits.pins,
+            new=bool(self._edits.earlier) and row not in self._edits.earlier,
+        )
+
+    def coverage(self) -> Coverage:
+        told, left_out = (sum(each.size for each in part) for part in (self._told, self._left_out))
+        chosen = self._corpus.copies[np.unique(self._corpus.text_of[self._rows])]
+        return Coverage(told, left_out, len(self._corpus) - told - left_out, int(chosen.sum()))
+
+    def evidence(self, config: Config) -> Evidence:
+        """Call it after `entry`, whose quoted posts it holds."""
+        posts, left_out = self._corpus.posts, self._left_out[:_MOST_LEFT_OUT]
+        rows = {story.id: self._rows_of(story.id) for story in (*self._told, *left_out)}
+        times, seconds = (
+            posts["time"].drop_nulls(),
+            {n: posts.seconds[at] for n, at in rows.items()},
+        )
+        return Evidence(
+            posts=self._quoted,
+            accounts=Support.of(posts, np.arange(len(posts))).accounts,
+            start=times[0] if len(times) else None,
+            end=times[-1] if len(times) else None,
+            undated=len(posts) - len(times),
+            subject=self._subject(),
+            episode_accounts={label: Support.of(posts, at).accounts for label, at in rows.items()},
+            left_out={story.id: self._best_post(rows[story.id]) for story in left_out},
+            volume=Volume.of(posts, self._corpus.clock, seconds, config),
+        )
+
+    def _rows_of(self, label: int) -> Ints:
+        return np.flatnonzero(self._labels == label)
+
+    def _quote(self, rows: Ints) -> tuple[str, ...]:
+        posts = {post.id: post for post in posts_at(self._corpus.posts, rows)}
+        self._quoted.update(posts)
+        return tuple(posts)
+
+    def _best_post(self, rows: Ints) -> str:
+        """The ranker's favourite, from the burst if there is one."""
+        order = np.lexsort((-self._scores[rows], ~self._episodes.in_burst[rows]))
+        return self._quote(rows[order[:1]])[0]
+
+    def _subject(self) -> tuple[str, ...]:
+        corpus = self._corpus
+        uses = np.bincount(corpus.presence.indices, minlength=len(corpus.terms))
+        commonest = np.argsort(-uses, kind="stable")[:_SUBJECT_TERMS]
+        is_common = uses[commonest] >= max(_SUBJECT_SHARE * len(corpus.leads), 3)
+        return tuple(corpus.terms.names.gather(commonest[is_common]))
+
+    def _first_report(self, episode: Episode, rows: Ints) -> int | None:
+        """The start of the unbroken run of posts that leads to the peak, so no stray post."""
+        if episode.peak is None:
+            return None
+        corpus = self._corpus
+        rising = rows[corpus.posts.seconds[rows] <= episode.peak.timestamp() + 1e-3]
+        lulls = np.diff(corpus.clock.bins[rising]) > _LONGEST_LULL_BINS
+        lulls &= ~self._episodes.in_burst[rising[:-1]]
+        run = rising[np.flatnonzero(lulls).max(initial=-1) + 1 :]
+        subject = np.flatnonzero(corpus.terms.names.is_in(episode.terms[:1]).to_numpy())
+        on_subject = corpus.presence[corpus.text_of[run]][:, subject].sum(axis=1) > 0
+        candidates = [*(run[on_subject] if on_subject.any() else run)[:1]]
+        candidates.append(self._rows[self._labels[self._rows] == episode.id][0])
+        return int(min(candidates))
+
+    def _related(self, row: int, rivals: Ints) -> Ints:
+        """The nearest posts in wording, each from another account, and retellings last."""
+        corpus = self._corpus
+        vector = corpus.tfidf[[corpus.text_of[row]]].toarray()[0]
+        cosines = (corpus.tfidf[corpus.text_of[rivals]] @ vector).round(5)
+        is_fit = (cosines >= _LEAST_RELATED) & (corpus.voices[rivals] != corpus.voices[row])
+        is_fit &= ~np.isin(corpus.text_of[rivals], corpus.text_of[self._rows])
+        nearest = rivals[is_fit][np.lexsort((-cosines[is_fit], cosines[is_fit] > _RETELLING))]
+        _, first_of_voice = np.unique(corpus.voices[nearest], return_index=True)
+        return np.sort(nearest[np.sort(first_of_voice)[:_RELATED_POSTS]])
+
+    def _standing(self, row: int, story: Episode | None, rivals: Ints) -> str:
+        higher = int((self._scores[rivals] > self._scores[row]).sum())
+        ties = ", with ties" if (self._scores[rivals] == self._scores[row]).any() else ""
+        place = f"{ordinal(higher + 1)} of {counted(len(rivals) + 1, 'distinct text')}"
+        elsewhere = "outside the episodes" if self._stories else "in the stream"
+        return f"The ranker placed it {place} {'in its episode' if story else elsewhere}{ties}."

@@ -1,0 +1,180 @@
+"""All that a run decided, and why. It is saved whole, and an output only shows it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache, cached_property
+from importlib.metadata import version
+from typing import Any, Self
+
+from mbsum.core.arrays import Floats, Ints
+from mbsum.core.clock import Clock
+from mbsum.core.corpus import Corpus
+from mbsum.core.entries import Entry, Post
+from mbsum.core.episodes import Episode, Episodes
+from mbsum.core.errors import InputError
+from mbsum.core.posts import Posts
+from mbsum.core.scores import Scores
+from mbsum.core.time_axis import TimeAxis
+from mbsum.pipeline.analysis import Analysis
+from mbsum.pipeline.config import Config
+
+WITHOUT_POSTS = "A saved summary holds only the posts that it shows. Run it again with --config."
+
+
+@cache
+def current_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("mbsum", "numpy", "polars", "scipy")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputCounts:
+    posts: int
+    texts: int | None = None
+    skipped: Mapping[str, int]
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Numbers of posts. The first three add up to the stream."""
+
+    in_episodes_told: int
+    in_episodes_left_out: int
+    in_background: int
+    with_a_chosen_text: int
+
+
+@dataclass(frozen=True)
+class Volume:
+    """Posts over time, in the bars of a `TimeAxis`."""
+
+    starts: list[int]
+    width: int
+    total: list[int]
+    parts: dict[int, list[int]]
+    """Of some episodes or groups, by their numbers."""
+
+    @classmethod
+    def of(
+        cls, posts: Posts, clock: Clock, parts: Mapping[int, Floats], config: Config
+    ) -> Self | None:
+        """``parts`` are the times of their posts."""
+        if not clock.size:
+            return None
+        axis = TimeAxis(clock.starts, clock.width, config.zone)
+        heights = {number: axis.heights(seconds).tolist() for number, seconds in parts.items()}
+        starts = clock.starts.astype(int).tolist()
+        return cls(starts, clock.width, axis.heights(posts.seconds).tolist(), heights)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What stands behind the entries. Releases before 0.3 saved none of it."""
+
+    posts: dict[str, Post] = field(default_factory=dict)
+    """By id, those that are quoted beside the entries."""
+    accounts: int | None = None
+    start: datetime | None = None
+    end: datetime | None = None
+    undated: int = 0
+    subject: tuple[str, ...] = ()
+    """The terms that run through the whole stream, which are usually what was searched for."""
+    episode_accounts: dict[int, int | None] = field(default_factory=dict)
+    """The named authors of each episode that is shown."""
+    left_out: dict[int, str] = field(default_factory=dict)
+    """The id of a post from each of the most salient episodes without an entry."""
+    volume: Volume | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    entries: tuple[Entry, ...]
+    """In time order."""
+    config: Config
+    """With every default filled in: ``mbsum.run(posts, config=summary.config)`` repeats the run.
+
+    It names only the posts that were given as paths. How a `Corpus` or `Posts` was read and
+    filtered beforehand is not in it, nor is anything that pseudonyms hide.
+    """
+    notes: tuple[str, ...]
+    episodes: Episodes = field(repr=False)
+    input: InputCounts = field(repr=False)
+    coverage: Coverage = field(repr=False)
+    ranking: Mapping[str, Any] = field(repr=False)
+    evidence: Evidence = field(repr=False)
+    versions: Mapping[str, str] = field(repr=False)
+    _analysis: Analysis | None = field(repr=False)
+
+    @property
+    def analysis(self) -> Analysis:
+        if self._analysis is None:
+            raise InputError(WITHOUT_POSTS)
+        return self._analysis
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.analysis.corpus
+
+    @property
+    def scores(self) -> Scores:
+        return self.analysis.scores
+
+    @property
+    def rows(self) -> Ints:
+        """Where the entries are in ``corpus.posts``."""
+        return self.analysis.rows
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.evidence.start or any(entry.time for entry in self.entries))
+
+    @cached_property
+    def stories(self) -> dict[int, Episode]:
+        return stories_among(self.episodes.items, self.input.posts)
+
+    def story_of(self, entry: Entry) -> Episode | None:
+        return None if entry.episode is None else self.stories.get(entry.episode)
+
+    @cached_property
+    def told(self) -> dict[int, list[int]]:
+        """The numbers of the entries that each story has, if it has any."""
+        told: dict[int, list[int]] = {}
+        for number, entry in enumerate(self.entries, 1):
+            if story := self.story_of(entry):
+                told.setdefault(story.id, []).append(number)
+        return told
+
+
+@dataclass(frozen=True, eq=False)
+class GroupFindings:
+    """What holds for all the groups of a run together."""
+
+    config: Config
+    notes: tuple[str, ...]
+    input: InputCounts = field(repr=False)
+    """A post that is in several groups counts once."""
+    volume: Volume | None = field(repr=False)
+    versions: Mapping[str, str] = field(repr=False)
+    _posts: Posts | None = field(repr=False)
+
+    @classmethod
+    def of(
+        cls, whole: Posts, groups: Sequence[Findings], config: Config, notes: tuple[str, ...]
+    ) -> Self:
+        times = {number: group.corpus.posts.seconds for number, group in enumerate(groups)}
+        volume = Volume.of(whole, Clock.fit(whole.seconds), times, config)
+        counts = InputCounts(posts=len(whole), skipped=whole.skipped, fingerprint=whole.fingerprint)
+        return cls(config, notes, counts, volume, current_versions(), whole)
+
+    @property
+    def posts(self) -> Posts:
+        """Every post that is in a group, once."""
+        if self._posts is None:
+            raise InputError(WITHOUT_POSTS)
+        return self._posts
+
+
+def stories_among(episodes: Sequence[Episode], posts: int) -> dict[int, Episode]:
+    """The episodes by id, without one that is the whole stream and so tells nothing apart."""
+    return {episode.id: episode for episode in episodes if episode.size < posts}

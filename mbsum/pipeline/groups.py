@@ -1,0 +1,48 @@
+"""Running one pipeline on every group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mbsum.core.corpus import Corpus
+from mbsum.core.errors import MbsumError
+from mbsum.core.posts import Posts
+from mbsum.core.progress import quietly
+from mbsum.inputs.grouping import read_groups
+from mbsum.inputs.loading import Input
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.evidence import findings_of
+from mbsum.pipeline.findings import Findings, GroupFindings
+from mbsum.pipeline.parallel.workers import Workers
+from mbsum.pipeline.stages import Stages
+from mbsum.plugin import stage_files
+
+_ONE_FILE = "each group would replace it. Drop that option, or --group-by."
+
+
+def run_groups(
+    posts: Input, config: Config, workers: Workers
+) -> tuple[GroupFindings, dict[str | None, Findings]]:
+    with stage_files.refusing(_ONE_FILE):
+        config = Stages(config).config
+    each = config.for_one_group()
+    with workers:
+        whole, groups = read_groups(posts, config)
+        sizes = list(map(len, groups.values()))
+        done = workers.map(_Summarise([each]), list(groups.items()), sizes, "Summarising groups")
+    by_name = {name: replace(one, config=each) for name, one in zip(groups, done, strict=True)}
+    return GroupFindings.of(whole, done, config, whole.notes), by_name
+
+
+@dataclass(frozen=True)
+class _Summarise:
+    configs: Sequence[Config]
+
+    def __call__(self, group: tuple[str | None, Posts]) -> Findings:
+        name, posts = group
+        try:
+            with quietly(), stage_files.refusing(_ONE_FILE):
+                stages = Stages(self.configs[0])
+                return findings_of(stages.analyse(Corpus(posts)), stages.config)
+        except MbsumError as error:
+            which = "the posts in no group" if name is None else f"the group {name[:80]!r}"
+            raise type(error)(f"For {which}: {error}") from error

@@ -1,0 +1,95 @@
+"""Running a detector, a ranker and a composer in turn, and checking what each returns."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from mbsum.core.budget import Budget
+from mbsum.core.corpus import Corpus
+from mbsum.core.episodes import BACKGROUND, Episodes
+from mbsum.core.errors import OptionError
+from mbsum.core.model import Model
+from mbsum.core.picks import NO_EDITS, Edits
+from mbsum.core.progress import progress
+from mbsum.core.scores import Scores
+from mbsum.pipeline.analysis import Analysis
+from mbsum.pipeline.config import Config
+from mbsum.plugin.composing import compose
+from mbsum.plugin.configured import ConfiguredStage, is_per_post
+from mbsum.plugin.describing import ConfiguredDescriber
+from mbsum.plugin.protocols import Example, JudgedTopic, Trainable
+from mbsum.plugin.registry import KINDS, Kind
+
+
+class Stages:
+    """Building one checks every name and option, so that a mistake shows before any work."""
+
+    def __init__(self, config: Config) -> None:
+        self._detector = ConfiguredStage.of("detector", config.detector)
+        self._ranker = ConfiguredStage.of("ranker", config.ranker)
+        self._composer = ConfiguredStage.of("composer", config.composer)
+        described = ConfiguredStage.of("describer", config.describer).choice
+        self._describer = ConfiguredDescriber(described)
+        self.budget = Budget.parse(config.budget)
+        self.config = replace(
+            config,
+            detector=self._detector.choice,
+            ranker=self._ranker.choice,
+            composer=self._composer.choice,
+            describer=described,
+        )
+
+    def analyse(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Analysis:
+        """Treat these posts as one stream: reading, filtering and grouping come before."""
+        episodes = self.detect(corpus)
+        return self.choose(corpus, episodes, self.rank(corpus, episodes), edits)
+
+    def detect(self, corpus: Corpus) -> Episodes:
+        progress(f"Grouping the copies among {len(corpus):,} posts")
+        corpus.leads  # noqa: B018 (done here so that it is reported, and blamed on no plugin)
+        progress("Detecting episodes")
+        detector, corpus = self._detector, corpus.described_by(self._describer)
+        with ThreadPoolExecutor(1) as spare_core, detector.origin.blamed():
+            spare_core.submit(corpus.prepare_post_views)
+            episodes: Episodes = detector.stage.detect(corpus, self._rng("detector"))
+            detector.require(isinstance(episodes, Episodes), "mbsum.Episodes")
+            detector.require(
+                is_per_post(episodes.labels, corpus, "iu")
+                and BACKGROUND <= episodes.labels.min() <= episodes.labels.max() < len(episodes),
+                "a label for every post, naming one of its episodes or the background",
+            )
+        return episodes
+
+    def rank(self, corpus: Corpus, episodes: Episodes) -> Scores:
+        progress("Ranking posts")
+        corpus = corpus.described_by(self._describer)
+        return self._ranker.rank(corpus, episodes, self._rng("ranker"))
+
+    def choose(
+        self, corpus: Corpus, episodes: Episodes, scores: Scores, edits: Edits = NO_EDITS
+    ) -> Analysis:
+        progress("Choosing posts")
+        corpus = corpus.described_by(self._describer)
+        picks = compose(self._composer, corpus, episodes, scores, self.budget, edits)
+        notes = (*corpus.posts.notes, *episodes.notes, *scores.notes)
+        if not picks:
+            notes += (f"No post was chosen within the budget of {self.budget}. Try a larger one.",)
+        return Analysis(corpus, episodes, scores, picks, edits, notes)
+
+    def train(self, topics: Sequence[JudgedTopic]) -> Model:
+        ranker = self._ranker
+        if not isinstance(ranker.stage, Trainable):
+            raise OptionError(
+                f"The ranker {ranker.origin.name!r} does not learn. Choose one that does."
+            )
+        examples = [Example(topic, self.detect(topic.corpus)) for topic in topics]
+        progress(f"Training on {len(topics)} topics")
+        model = ranker.train(examples, self._rng("ranker"))
+        seen = {topic.corpus.posts.fingerprint: topic.name for topic in topics}
+        return replace(model, trained_on={**model.trained_on, **seen})
+
+    def _rng(self, kind: Kind) -> np.random.Generator:
+        """A stream per stage, so that changing one stage leaves the others' luck alone."""
+        return np.random.default_rng([self.config.seed, KINDS.index(kind)])

@@ -1,0 +1,119 @@
+"""One input file, unpacked and decoded on demand."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, Self
+
+from xopen import xopen
+
+from mbsum.core.errors import InputError
+from mbsum.core.limits import check_unpacked
+
+UNDECODABLE = "\uffff"
+"""Stands for bytes that are not text, so that only their record is lost. No post holds it."""
+codecs.register_error("mbsum.mark", lambda error: (UNDECODABLE, error.end))
+
+ZIP_MAGIC = b"PK\3\4"
+_TAR_MAGIC = (b"ustar\0", b"ustar  \0")
+_HEAD = 1 << 16
+
+
+class NoPostsError(InputError):
+    """Nothing in a file looks like posts. In a folder, such a file is named and left out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    content: Path | bytes
+    encoding: str = "utf-8-sig"
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The user's own mapping, from a column of `Posts` to the name it has in this file."""
+    group_by: str | None = None
+    """The column or field that the user groups by."""
+    formats: dict[str, dict[str, str]] = field(default_factory=dict, init=False)
+    """For ``mbsum inspect``: each format that a reader found, and where its fields came from."""
+    keys: dict[str, None] = field(default_factory=dict, init=False)
+    """The columns or keys that a built-in reader met, in order."""
+    notes: list[str] = field(default_factory=list, init=False)
+    """What a reader has to tell the user about this file."""
+
+    def open_packed(self) -> IO[bytes]:
+        """The content as it is stored."""
+        content = self.content
+        return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[IO[bytes]]:
+        """The content, with any gzip, bzip2, xz or Zstandard compression undone."""
+        with self.open_packed() as packed, xopen(packed, "rb", threads=0) as unpacked:
+            yield packed if unpacked is packed else io.BufferedReader(_Bounded(unpacked, packed))
+
+    @contextmanager
+    def open_text(self) -> Iterator[IO[str]]:
+        """Every kind of line ending reads as a line feed."""
+        with self.open_bytes() as stream:
+            yield io.TextIOWrapper(stream, self.encoding, "mbsum.mark")
+
+    @cached_property
+    def magic(self) -> bytes:
+        """The first 512 bytes, for recognising a binary format."""
+        with self.open_bytes() as stream:
+            return stream.read(512)
+
+    @cached_property
+    def head(self) -> str:
+        """The first 65,536 characters, for recognising a text format."""
+        with self.open_text() as stream:
+            return stream.read(_HEAD)
+
+    @property
+    def is_archive(self) -> bool:
+        return self.magic.startswith(ZIP_MAGIC) or self.magic.startswith(_TAR_MAGIC, 257)
+
+    @property
+    def is_text(self) -> bool:
+        """A stray byte does not make a file binary."""
+        strays = self.head.count("\0") + self.head.count(UNDECODABLE)
+        return strays <= 1 + len(self.head) / 5 and not self.is_archive
+
+    @property
+    def suffix(self) -> str:
+        """The lower-case extension under any ``.gz`` or the like."""
+        return suffix_of(self.name)
+
+    def beside(self, name: str) -> Self | None:
+        """Another file of the same export, if it is there."""
+        if isinstance(self.content, Path) and (path := self.content.with_name(name)).is_file():
+            return replace(self, name=name, content=path)
+        return None
+
+
+def suffix_of(name: str) -> str:
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower())).suffix
+
+
+class _Bounded(io.RawIOBase):
+    """Unpacked bytes, for as long as they stay in proportion to the packed ones."""
+
+    def __init__(self, unpacked: IO[bytes], packed: IO[bytes]) -> None:
+        self._unpacked, self._packed, self._count = unpacked, packed, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._unpacked.read(len(buffer))
+        except Exception as error:  # Each kind of compression has errors of its own.
+            raise OSError(f"{error}; copy or download it again") from None
+        buffer[: len(data)] = data
+        self._count += len(data)
+        check_unpacked(self._count, self._packed.tell())
+        return len(data)

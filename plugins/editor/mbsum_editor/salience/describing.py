@@ -1,0 +1,63 @@
+"""Salience, bursts, key terms and moments for episodes that are numbered from 0."""
+
+import numpy as np
+
+from mbsum import Bools, Corpus, Description, Ints, max_by, sum_by
+from mbsum_editor.salience.bursts import Rises
+from mbsum_editor.salience.key_terms import key_terms
+from mbsum_editor.salience.moments import Draft, draft_moments, finish_moments
+from mbsum_editor.salience.weights import weigh_posts
+
+_RISE_SHARE = 0.1
+_STRONG_SHARE = 0.4
+_OFF_BURST_WEIGHT = 0.25
+
+
+def describe_episodes(corpus: Corpus, labels: Ints) -> Description:
+    """An episode is as salient as its strongest moment. ``labels`` is per post.
+
+    A moment's strength is a weighted geometric mean of how far its terms surge, and how far its
+    episode's posts rise with them. A standing topic does neither, however large. Size settles it
+    where nothing surges, as in posts without times.
+    """
+    count, text_labels = labels.max() + 1, labels[corpus.leads]
+    weights, is_dated = weigh_posts(corpus, labels), corpus.clock.bins < corpus.clock.size
+    rises = Rises(corpus, np.where(is_dated, labels, -1), weights, count)
+    drafts, moment_of = draft_moments(corpus, text_labels)
+    owners = np.array([draft.episode for draft in drafts], np.int64)
+    surging = np.array([draft.strength for draft in drafts])
+    rising = np.array([rises.during(draft.episode, draft.start, draft.stop) for draft in drafts])
+    strengths = surging ** (1 - _RISE_SHARE) * rising**_RISE_SHARE
+    strongest = np.nan_to_num(max_by(owners, strengths, count))
+    shares = strengths / strongest[owners]
+    strong = [draft for draft, share in zip(drafts, shares, strict=True) if share > _STRONG_SHARE]
+    in_burst = _in_burst(corpus, labels, rises, strong)
+
+    # An episode that is mostly undated is taken to be as salient as dated ones of its size.
+    size, undated = (sum_by(labels + 1, w, count + 1)[1:] for w in (weights, weights * ~is_dated))
+    is_undated = 2 * undated > size
+    in_burst |= ~is_dated & np.append(is_undated, False)[labels]
+    salience = np.log1p(size) + strongest
+    salience += is_undated * undated * strongest.sum() / max((size - undated).sum(), 1e-9)
+    terms = key_terms(corpus, labels, weights * np.where(in_burst, 1, _OFF_BURST_WEIGHT))
+
+    # Where no term surges, an episode's burst and key terms stand in for a moment.
+    plain = np.flatnonzero((strongest == 0) | is_undated)
+    stand_in = np.full(count + 1, -1)
+    stand_in[plain] = len(drafts) + np.arange(len(plain))
+    moment_of = np.where(in_burst[corpus.leads] & (moment_of < 0), stand_in[text_labels], moment_of)
+    drafts += [Draft.standing_in(int(episode), terms[episode]) for episode in plain]
+    shares = np.append(shares, np.ones(len(plain)))
+    moments = finish_moments(corpus, drafts, moment_of, sum_by(corpus.text_of, weights), shares)
+    return Description(salience, in_burst, terms, moments)
+
+
+def _in_burst(corpus: Corpus, labels: Ints, rises: Rises, strong: list[Draft]) -> Bools:
+    """Whether each post is in its episode's main burst, or came during one of these moments."""
+    bins = corpus.clock.bins
+    start, stop = (np.append(edge, 0)[labels] for edge in rises.main_bursts())
+    in_burst: Bools = (bins >= start) & (bins < stop)
+    for draft in strong:
+        during = slice(*bins.searchsorted(np.array([draft.start, draft.stop], bins.dtype)))
+        in_burst[during] |= labels[during] == draft.episode
+    return in_burst

@@ -1,0 +1,49 @@
+"""How much a post counts as evidence that something happened."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from mbsum import Corpus, Floats, Ints, Sparse, sum_by
+
+_REPEAT_POWER = 0.3
+_PROSE_POWER = 1.5
+_SOLICITING = 0.1
+_NEARLY_ALL = 0.9
+
+
+def weigh_posts(corpus: Corpus, groups: Ints) -> Floats:
+    """In a group, n posts count as n^0.3 if they share a voice, a thread or a text.
+
+    So no bot, network or quarrel makes an event. Advertisements and strings of tags count little.
+    """
+    threads = _unless_single(corpus.threads, corpus.threads)
+    posts = pl.DataFrame({"group": groups, "voice": voices(corpus), "thread": threads})
+    most = pl.max_horizontal(pl.len().over("group", source) for source in ("voice", "thread"))
+    repeats = np.maximum(posts.select(most).to_series().to_numpy(), corpus.copies[corpus.text_of])
+    prose = (corpus.prose**_PROSE_POWER)[corpus.text_of]
+    weights: Floats = repeats ** (_REPEAT_POWER - 1) * prose
+    return weights * np.where(corpus.solicits, _SOLICITING, 1)
+
+
+def voices(corpus: Corpus) -> Ints:
+    return _unless_single(corpus.accounts, corpus.voices)
+
+
+def variety(voices: Ints, weights: Floats) -> float:
+    """The share of the weight that is left once each voice's repeats are discounted."""
+    each = sum_by(np.unique(voices, return_inverse=True)[1], weights)
+    return float(np.minimum(each, each**_REPEAT_POWER).sum() / max(each.sum(), 1e-9))
+
+
+def tally(corpus: Corpus, groups: Ints, weights: Floats, count: int) -> Sparse:
+    """Groups × texts: the weight of each text's posts in each group."""
+    rows = np.flatnonzero(groups >= 0)
+    where = (groups[rows].astype(np.int32), corpus.text_of[rows].astype(np.int32))
+    return sparse.csr_array((weights[rows], where), shape=(count, len(corpus.leads)))
+
+
+def _unless_single(origins: Ints, sources: Ints) -> Ints:
+    """In one account's archive or one forum thread, every post has to count as its own source."""
+    is_single = np.bincount(origins).max() >= _NEARLY_ALL * len(origins)
+    return np.arange(len(sources)) if is_single else sources
