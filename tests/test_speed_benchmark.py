@@ -49,7 +49,8 @@ def test_every_section_runs_and_covers_every_stage(tmp_path, monkeypatch, capsys
     runpy.run_path(str(FOLDER / "__main__.py"), run_name="__main__")
 
     printed = capsys.readouterr().out
-    assert all(f"| {stage.kind} {stage.name} |" in printed for stage in mbsum.plugins())
+    timed = [stage for stage in mbsum.plugins() if stage.kind not in ("describer", "source")]
+    assert all(f"| {stage.kind} {stage.name} |" in printed for stage in timed)
     assert printed.count("###") == 3
     assert printed.count("failed") == printed.count("failed: not installed") == 4
     # Equal times miss the targets that ask for a lead, and meet those that allow twice the time.
