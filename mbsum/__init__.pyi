@@ -16,11 +16,14 @@ from .core.arrays import read_only as read_only
 from .core.arrays import sum_by as sum_by
 from .core.arrays import unit_rows as unit_rows
 from .core.budget import Budget as Budget
+from .core.claims import Claims as Claims
+from .core.claims import Trace as Trace
 from .core.clock import Clock as Clock
 from .core.corpus import Corpus as Corpus
 from .core.describer import Describer as Describer
 from .core.describer import Description as Description
 from .core.entries import Entry as Entry
+from .core.entries import Post as Post
 from .core.episodes import BACKGROUND as BACKGROUND
 from .core.episodes import Episode as Episode
 from .core.episodes import Episodes as Episodes
@@ -29,6 +32,8 @@ from .core.errors import MbsumError as MbsumError
 from .core.errors import OptionError as OptionError
 from .core.errors import PluginError as PluginError
 from .core.files import expand_home as expand_home
+from .core.kinds import Kinds as Kinds
+from .core.kinds import PostKind as PostKind
 from .core.model import Model as Model
 from .core.moments import Moments as Moments
 from .core.picks import Edits as Edits
@@ -56,7 +61,6 @@ from .plugin.bursts import poisson_deviance as poisson_deviance
 from .plugin.hookspecs import Stage as Stage
 from .plugin.hookspecs import hookimpl as hookimpl
 from .plugin.options import option as option
-from .plugin.pools import select_from_pools as select_from_pools
 from .plugin.protocols import Composer as Composer
 from .plugin.protocols import Detector as Detector
 from .plugin.protocols import Example as Example
@@ -66,9 +70,8 @@ from .plugin.protocols import Reader as Reader
 from .plugin.registry import load_plugin as load_plugin
 from .plugin.registry import plugins as plugins
 from .plugin.selection import Selection as Selection
-from .plugin.selection import best_first as best_first
-from .plugin.selection import pool_size as pool_size
-from .plugin.selection import room as room
+from .plugin.selection import select as select
+from .plugin.selection import take_in_order as take_in_order
 from .plugin.source import Source as Source
 from .plugin.stage_files import check_outputs as check_outputs
 from .plugin.stage_files import write_whole as write_whole

@@ -133,7 +133,9 @@ def run(
         raise OptionError(f"{flag} is for groups. Add --group-by COLUMN, or leave it out.")
     pipeline = Pipeline(settings)
     found = read(given, config=settings)
-    return pipeline.run(posts if isinstance(posts, Corpus) and found is given else Corpus(found))
+    if not isinstance(posts, Corpus):
+        return pipeline.run(Corpus(found))
+    return pipeline.run(posts if found is given else Corpus(found, topic=posts.topic))
 
 
 def train(

@@ -11,11 +11,11 @@ from mbsum.core import describer as describers
 from mbsum.core.arrays import Bools, Floats, Ints, Sparse, follow, read_only
 from mbsum.core.clock import Clock
 from mbsum.core.describer import Describer
+from mbsum.core.kinds import Kinds, PostKind
 from mbsum.core.posts import Posts
 from mbsum.core.text.copies import Copies, first_rows, fold_copies
 from mbsum.core.text.terms import Terms, tfidf
 from mbsum.core.text.tokens import TokenKind, Tokens
-from mbsum.core.text.wordlists import SOLICITATIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,8 @@ class Corpus:
 
     posts: Posts
     describer: Describer = field(default_factory=lambda: describers.default(), repr=False)
+    topic: str | None = None
+    """Its name as a judged topic. A stage must then use a model that never saw that topic."""
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -45,13 +47,15 @@ class Corpus:
         """The same posts, sharing the views that are made so far and owe nothing to a describer."""
         if describer == self.describer:
             return self
-        other = Corpus(self.posts, describer)
+        other = Corpus(self.posts, describer, self.topic)
         vars(other).update({**vars(self), "describer": describer})
+        for view in ("kinds", "solicits"):
+            vars(other).pop(view, None)
         return other
 
     def prepare_post_views(self) -> None:
         """Compute the views that later stages need. They share no matrix, so a thread may do it."""
-        for view in ("solicits", "voices", "accounts", "threads", "is_reply", "is_foreign"):
+        for view in ("voices", "accounts", "threads", "is_reply", "is_foreign", "kinds"):
             getattr(self, view)
 
     @cached_property
@@ -100,13 +104,13 @@ class Corpus:
         return read_only((self.posts["reply_to"].is_not_null() | opens_so).to_numpy())
 
     @cached_property
+    def kinds(self) -> Kinds:
+        return self.describer.classify(self)
+
+    @cached_property
     def solicits(self) -> Bools:
-        """Whether a post calls on its readers to sign up, buy or follow."""
-        text = self.posts["text"]
-        # Looking for the bare phrases first is several times faster than the pattern alone.
-        found = text.str.contains_any(list(SOLICITATIONS), ascii_case_insensitive=True)
-        as_words = text.filter(found).str.contains(rf"(?i)\b(?:{'|'.join(SOLICITATIONS)})\b")
-        return read_only(found.scatter(found.arg_true(), as_words).to_numpy())
+        """Whether a post advertises or campaigns."""
+        return read_only((self.kinds.of(PostKind.PROMOTION) > 0.5)[self.text_of])
 
     @cached_property
     def _folded(self) -> tuple[Copies, Tokens]:

@@ -1,4 +1,4 @@
-"""The stage that says what a corpus's episodes are about, whichever detector found them."""
+"""The stage that says what posts and episodes are about, whichever stages find and choose them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:  # The package imports this module, and must load no numerical library.
     from mbsum.core.arrays import Bools, Floats, Ints
+    from mbsum.core.claims import Claims, Trace
     from mbsum.core.corpus import Corpus
+    from mbsum.core.kinds import Kinds
     from mbsum.core.moments import Moments
 
 
@@ -24,8 +26,19 @@ class Description:
 
 
 class Describer(Protocol):
+    """A plugin's may leave out any of these, and the default describer then does that part."""
+
+    def classify(self, corpus: "Corpus") -> "Kinds":
+        """The kind of every text."""
+
     def describe(self, corpus: "Corpus", labels: "Ints") -> Description:
         """``labels`` has each post's episode, or -1."""
+
+    def find_claims(self, corpus: "Corpus", texts: "Ints") -> "Claims":
+        """Among a composer's candidates, which are at most some thousands."""
+
+    def trace(self, corpus: "Corpus", texts: "Ints") -> "list[Trace]":
+        """For each of a summary's texts."""
 
 
 default: Callable[[], Describer]

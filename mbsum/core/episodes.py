@@ -53,7 +53,7 @@ class Episodes:
 
     @property
     def moment_salience(self) -> Floats:
-        return self.salience[self.moments.episodes] * self.moments.shares
+        return self.moments.salience
 
     @classmethod
     def without_posts(cls, items: tuple[Episode, ...]) -> Self:

@@ -18,8 +18,7 @@ class Moments:
     fit: Floats
     """For each text, how well it says what its moment is about, from 0 to 1."""
     episodes: Ints
-    """For each moment, the episode that holds most of it."""
-    shares: Floats
-    """For each moment, its salience as a share of that episode's."""
+    """For each moment, the episode that holds most of it, or -1 if all of it is background."""
+    salience: Floats
     terms: tuple[tuple[str, ...], ...]
     """For each moment, its terms, the strongest first."""

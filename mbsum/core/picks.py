@@ -13,6 +13,8 @@ class Pick:
     row: int
     reason: str | None = None
     """Why it was chosen, in a sentence for the summary's readers."""
+    superseded_by: int | None = None
+    """The row of the pick that corrects or updates it."""
 
 
 @dataclass(frozen=True)

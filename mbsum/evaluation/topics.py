@@ -44,7 +44,8 @@ class Topic:
     @cached_property
     def corpus(self) -> Corpus:
         try:
-            return Corpus(read_posts(sorted(self.folder.glob("posts.*")), self.settings))
+            posts = read_posts(sorted(self.folder.glob("posts.*")), self.settings)
+            return Corpus(posts, topic=self.name)
         except InputError as error:
             is_named = str(self.folder) in str(error)
             raise error if is_named else InputError(f"{self.folder}: {error}") from None

@@ -12,6 +12,8 @@ from mbsum.outputs.result import Result
 from mbsum.pipeline.findings import Findings
 
 _WIDTH = 88
+_WHOLE_POST = 0.8
+"""A heading that is most of its post would only say it twice."""
 
 
 def as_text(result: Result) -> str:
@@ -48,8 +50,10 @@ def _text_entry(found: Findings, entry: Entry) -> str:
         break_on_hyphens=False,
     )
     credit = " · ".join(filter(None, [_credit(entry), entry.url or f"id {entry.id}"]))
-    heading = escaping.one_line(_heading(found, entry))
-    return "\n".join(filter(None, [heading, post, f"  — {escaping.one_line(credit)}"]))
+    heading, later = escaping.one_line(_heading(found, entry)), _follow_up(found, entry)
+    return "\n".join(
+        filter(None, [heading, post, f"  — {escaping.one_line(credit)}", later and f"  ! {later}"])
+    )
 
 
 def _markdown_entry(found: Findings, entry: Entry) -> str:
@@ -58,8 +62,10 @@ def _markdown_entry(found: Findings, entry: Entry) -> str:
         source = f"[link]({escaping.url(entry.url)})"
     credit = " · ".join(filter(None, [escaping.markdown(_credit(entry)), source]))
     quote = f"> {escaping.markdown(entry.text)}\n>\n> — {credit}"
-    heading = _heading(found, entry)
-    return f"### {escaping.markdown(heading)}\n\n{quote}" if heading else quote
+    heading, later = escaping.markdown(_heading(found, entry)), _follow_up(found, entry)
+    return "\n\n".join(
+        filter(None, [heading and f"### {heading}", quote, later and f"**{later}**"])
+    )
 
 
 def _title(result: Result) -> str:
@@ -88,18 +94,27 @@ def _overview(found: Findings) -> str:
 
 
 def _heading(found: Findings, entry: Entry) -> str:
-    parts = [_minute(found, entry.time)] if entry.time else []
-    if story := found.story_of(entry):
-        parts += [", ".join(story.terms[:4]), counted(story.size, "post")]
-    return " · ".join(filter(None, parts))
+    story = found.story_of(entry)
+    title = entry.heading or (story and ", ".join(story.terms[:4]))
+    if title and len(title) > _WHOLE_POST * len(entry.text):
+        title = None
+    marks = [*["NEW"] * entry.new, *["pinned"] * entry.pinned]
+    return " · ".join(filter(None, [entry.time and _minute(found, entry.time), title, *marks]))
+
+
+def _follow_up(found: Findings, entry: Entry) -> str:
+    later = found.successor_of(entry)
+    if later is None:
+        return ""
+    return f"Updated or disputed {f'at {_minute(found, later.time)}' if later.time else 'below'}."
 
 
 def _credit(entry: Entry) -> str:
     parts = [f"@{entry.author}"] if entry.author else []
     if entry.reposted_by:
         parts.append(f"reposted by @{entry.reposted_by}")
-    if entry.copies > 1:
-        parts.append(f"posted {entry.copies:,} times")
+    if entry.support and entry.support.posts > 1:
+        parts.append(f"one of {entry.support}")
     return ", ".join(parts)
 
 

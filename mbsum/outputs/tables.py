@@ -23,7 +23,11 @@ _COLUMNS: dict[str, Any] = {
     **{"episode": pl.Int64, "copies": pl.Int64, "score": pl.Float64, "terms": pl.String},
     **dict.fromkeys(["episode_posts", "episode_accounts"], pl.Int64),
     **{"first_report": _TIME, "peak": _TIME, "why": pl.String},
+    **{"heading": pl.String, "importance": pl.Int64},
+    **{"support_posts": pl.Int64, "support_accounts": pl.Int64, "superseded_by": pl.String},
+    **{"pinned": pl.Boolean, "new": pl.Boolean},
 }
+_IDS = ("id", "group", "superseded_by")
 _NEGATIVE_ID = re.compile(r"-[\w-]+")
 
 
@@ -37,7 +41,7 @@ def as_csv(result: Result) -> str:
     def cell(column: str, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        return escaping.one_line(escaping.id_cell(value) if column in ("id", "group") else value)
+        return escaping.one_line(escaping.id_cell(value) if column in _IDS else value)
 
     header, records = _header(result), msgspec.to_builtins(_records(result))
     rows = [[cell(name, record[name]) for name in header] for record in records]
@@ -88,6 +92,8 @@ def _record(section: Section, number: int, entry: Entry) -> dict[str, Any]:
         "terms": story and ", ".join(story.terms),
         "episode_posts": story and story.size,
         "episode_accounts": story and evidence.episode_accounts.get(story.id),
+        "support_posts": entry.support and entry.support.posts,
+        "support_accounts": entry.support and entry.support.accounts,
         "first_report": first and first.time,
         "peak": story and story.peak,
     }

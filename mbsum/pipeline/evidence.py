@@ -3,6 +3,7 @@
 import numpy as np
 
 from mbsum.core.arrays import Ints
+from mbsum.core.claims import Trace
 from mbsum.core.entries import Entry, Post, Support, posts_at
 from mbsum.core.episodes import BACKGROUND, Episode
 from mbsum.core.picks import Pick
@@ -21,7 +22,6 @@ from mbsum.pipeline.findings import (
 
 _RELATED_POSTS = 3
 _LEAST_RELATED, _RETELLING = 0.1, 0.8
-_LONGEST_LULL_BINS = 2
 _MOST_LEFT_OUT = 10
 _SUBJECT_SHARE, _SUBJECT_TERMS = 0.25, 3
 
@@ -29,7 +29,11 @@ _SUBJECT_SHARE, _SUBJECT_TERMS = 0.25, 3
 def findings_of(analysis: Analysis, config: Config) -> Findings:
     gatherer, corpus = _Gatherer(analysis), analysis.corpus
     places = {pick.row: (pick, place) for place, pick in enumerate(analysis.picks, 1)}
-    entries = tuple(gatherer.entry(*places[row]) for row in sorted(places))
+    traces = corpus.describer.trace(corpus, corpus.text_of[analysis.rows])
+    entries = tuple(
+        gatherer.entry(*places[row], trace)
+        for row, trace in zip(sorted(places), traces, strict=True)
+    )
     counts = InputCounts(
         posts=len(corpus),
         texts=len(corpus.leads),
@@ -64,23 +68,28 @@ class _Gatherer:
         self._left_out = sorted(untold, key=lambda story: -story.salience)
         self._quoted: dict[str, Post] = {}
 
-    def entry(self, pick: Pick, importance: int) -> Entry:
+    def entry(self, pick: Pick, importance: int, trace: Trace) -> Entry:
         corpus, row, label = self._corpus, pick.row, int(self._labels[pick.row])
         story, rows = self._stories.get(label), self._rows_of(label)
         _, first_of_text = np.unique(corpus.text_of[rows], return_index=True)
         rivals = rows[first_of_text]
         rivals = rivals[corpus.text_of[rivals] != corpus.text_of[row]]
-        first = self._first_report(story, rows) if story else None
+        is_supporting = np.zeros(len(corpus.leads), bool)
+        is_supporting[trace.texts] = True
+        first = min(corpus.leads[trace.first], row)
+        later = pick.superseded_by
         return Entry(
             **vars(posts_at(corpus.posts, np.array([row]))[0]),
             episode=None if label == BACKGROUND else label,
             copies=int(corpus.copies[corpus.text_of[row]]),
             score=round(float(self._scores[row]), 4),
-            first_report=None if first is None else self._quote(np.array([first]))[0],
+            first_report=self._quote(np.array([first]))[0] if corpus.clock.size else None,
             related=self._quote(self._related(row, rivals)),
             why=" ".join(filter(None, [pick.reason, self._standing(row, story, rivals)])),
             importance=importance,
-            support=Support.of(corpus.posts, np.flatnonzero(corpus.text_of == corpus.text_of[row])),
+            heading=trace.heading,
+            support=Support.of(corpus.posts, np.flatnonzero(is_supporting[corpus.text_of])),
+            superseded_by=None if later is None else corpus.posts["id"][later],
             pinned=row in self._edits.pins,
             new=bool(self._edits.earlier) and row not in self._edits.earlier,
         )
@@ -129,21 +138,6 @@ class _Gatherer:
         commonest = np.argsort(-uses, kind="stable")[:_SUBJECT_TERMS]
         is_common = uses[commonest] >= max(_SUBJECT_SHARE * len(corpus.leads), 3)
         return tuple(corpus.terms.names.gather(commonest[is_common]))
-
-    def _first_report(self, episode: Episode, rows: Ints) -> int | None:
-        """The start of the unbroken run of posts that leads to the peak, so no stray post."""
-        if episode.peak is None:
-            return None
-        corpus = self._corpus
-        rising = rows[corpus.posts.seconds[rows] <= episode.peak.timestamp() + 1e-3]
-        lulls = np.diff(corpus.clock.bins[rising]) > _LONGEST_LULL_BINS
-        lulls &= ~self._episodes.in_burst[rising[:-1]]
-        run = rising[np.flatnonzero(lulls).max(initial=-1) + 1 :]
-        subject = np.flatnonzero(corpus.terms.names.is_in(episode.terms[:1]).to_numpy())
-        on_subject = corpus.presence[corpus.text_of[run]][:, subject].sum(axis=1) > 0
-        candidates = [*(run[on_subject] if on_subject.any() else run)[:1]]
-        candidates.append(self._rows[self._labels[self._rows] == episode.id][0])
-        return int(min(candidates))
 
     def _related(self, row: int, rivals: Ints) -> Ints:
         """The nearest posts in wording, each from another account, and retellings last."""

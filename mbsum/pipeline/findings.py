@@ -136,6 +136,9 @@ class Findings:
     def story_of(self, entry: Entry) -> Episode | None:
         return None if entry.episode is None else self.stories.get(entry.episode)
 
+    def successor_of(self, entry: Entry) -> Entry | None:
+        return next((each for each in self.entries if each.id == entry.superseded_by), None)
+
     @cached_property
     def told(self) -> dict[int, list[int]]:
         """The numbers of the entries that each story has, if it has any."""

@@ -44,9 +44,9 @@ def compose(
             chosen = []
         picks = _checked(composer, list(chosen), corpus, scores)
     own = {p.row: p for p in picks if p.row in edits.kept or corpus.text_of[p.row] not in settled}
-    kept = [Pick(row, _PINNED if row in edits.pins else _EARLIER) for row in edits.kept]
-    picks = [*(pick for pick in kept if pick.row not in own), *own.values()]
-    picks = [replace(p, reason=_PINNED) if p.row in edits.pins else p for p in picks]
+    reasons = {row: _PINNED if row in edits.pins else _EARLIER for row in edits.kept}
+    picks = [*(Pick(row) for row in edits.kept if row not in own), *own.values()]
+    picks = [replace(pick, reason=reasons.get(pick.row, pick.reason)) for pick in picks]
     spent = _cost(corpus, budget, tuple(pick.row for pick in picks))
     composer.require(spent <= budget.limit, f"at most {budget}, not {spent}")
     return tuple(picks)
@@ -64,6 +64,9 @@ def _checked(
         "distinct row numbers of posts",
     )
     composer.require(all(isinstance(p.reason, str | None) for p in picks), "reasons that are text")
+    composer.require(
+        {p.superseded_by for p in picks} <= {None, *rows}, "successors among its picks"
+    )
     if not any(isinstance(each, Pick) for each in chosen):
         picks.sort(key=lambda pick: (-scores.values[pick.row], pick.row))
     return [replace(pick, row=int(pick.row)) for pick in picks]

@@ -1,139 +1,174 @@
-"""The bookkeeping that all composers share: what still fits, and what would repeat."""
+"""The bookkeeping that composers share: what fits, what repeats, and what needs its correction."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from mbsum.core.arrays import Bools, Floats, Ints
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
-from mbsum.core.picks import Pick
-from mbsum.core.scores import Scores
-from mbsum.core.text.links import LINK_PATTERN
-from mbsum.core.text.wordlists import NEGATION, RETRACTION
+from mbsum.core.picks import NO_EDITS, Edits, Pick
 
 _WORDS_PER_POST = 16
 _CANDIDATES_PER_ENTRY = 10
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 1200, 10_000
-_MOST_VERSIONS = 2
-_SPELT = "two three four five six seven eight nine ten eleven twelve"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_DIGITS = {word: str(number) for number, word in enumerate(_SPELT.split(), 2)}
-_DIGITS |= {word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)}
-_FIGURE = rf"\d+|\b(?:{'|'.join(_DIGITS)})\b"
-_SUPERSEDED = rf"\b(?:(?:up|down) from|not|instead of) (?:{_FIGURE})|\bfrom (?:{_FIGURE}) to\b"
-_FAINT = 0.1
-"""Added to a profile's squared length, so that a few faint neighbours make no paraphrase."""
-
-
-def best_first(corpus: Corpus, scores: Scores) -> Ints:
-    """Texts in order of score. Those without words, such as a bare link, only if all are so."""
-    texts = np.argsort(-scores.values[corpus.leads], kind="stable")
-    has_words = np.diff(corpus.words.indptr)[texts] > 0
-    return texts[has_words] if has_words.any() else texts
-
-
-def room(budget: Budget) -> float:
-    """About how many posts a budget holds."""
-    return budget.limit / (1 if budget.unit == "posts" else _WORDS_PER_POST)
-
-
-def pool_size(budget: Budget) -> int:
-    """How many candidates are ample for a budget."""
-    return int(np.clip(room(budget) * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES, _MOST_CANDIDATES))
-
-
-def _figures(wording: pl.Series, pattern: str) -> list[set[str]]:
-    """The figures, in digits, within the matches in each text."""
-    matches = wording.str.to_lowercase().str.extract_all(pattern).list.join(" ")
-    found = matches.str.extract_all(_FIGURE).to_list()
-    return [{_DIGITS.get(figure, figure) for figure in each} for each in found]
+_MOST_EARLIER_VALUES = 2
+_MOST_POOLS, _FULL_ENOUGH, _MOST_FLOODS = 4, 0.8, 50
+_TIGHT_WORDS = 60
+_FOLLOWS_UP = "It is the last word on an earlier entry."
 
 
 class Selection:
-    """Chooses among some texts, each of which stands for its lead post."""
+    """Chooses among candidate texts, each of which stands for its lead post.
 
-    def __init__(self, corpus: Corpus, texts: Ints, budget: Budget, too_similar: float) -> None:
-        self.texts, self.leads, self.vectors = texts, corpus.leads[texts], corpus.tfidf[texts]
-        self.costs = budget.costs(corpus.posts, self.leads)
-        self.is_open: Bools = self.costs <= budget.limit
-        """Which candidates could be taken next."""
-        self._closeness: Floats = np.zeros(len(texts))
-        """Each candidate's highest cosine with a chosen one."""
-        self.picks: list[Pick] = []
-        self.spent = 0
-
-        wording = (
-            corpus.posts["text"].gather(self.leads).str.replace_all(rf"{LINK_PATTERN}|@\w+", "")
-        )
-        self.retracts: Bools = wording.str.contains(RETRACTION).to_numpy()
-        self._denies = self.retracts | wording.str.contains(NEGATION).to_numpy()
-        self._figures = _figures(wording, _FIGURE)
-        self._superseded = {n: old for n, old in enumerate(_figures(wording, _SUPERSEDED)) if old}
-        self._versions = np.zeros(len(texts), np.int64)
-        self._too_similar, self._limit = too_similar, budget.limit
-
-    @property
-    def rows(self) -> list[int]:
-        return [pick.row for pick in self.picks]
-
-    @property
-    def left(self) -> int:
-        return self._limit - self.spent
-
-    @property
-    def is_taken(self) -> Bools:
-        return np.isin(self.leads, self.rows)
-
-    def cosines(self, candidate: int) -> Floats:
-        cosines: Floats = self.vectors @ self.vectors[[candidate]].toarray()[0]
-        return cosines
-
-    def revise(self, candidate: int) -> Bools:
-        """Which candidates put another figure in place of one of its own: "12, not 30"."""
-        own, revises = self._figures[candidate], np.zeros(len(self.leads), bool)
-        for other, old in self._superseded.items():
-            revises[other] = not own.isdisjoint(old) and not self._figures[other] <= own
-        return revises
-
-    def take(self, chosen: int, reason: str | None = None) -> Floats:
-        """Add a candidate to the summary, and return every candidate's cosine with it."""
-        self.picks.append(Pick(int(self.leads[chosen]), reason))
-        self.spent += int(self.costs[chosen])
-        cosines = self.cosines(chosen)
-        self._closeness = np.maximum(self._closeness, cosines)
-        # A new figure or a denial is news in the same words, but a running count is not.
-        for other in np.flatnonzero(cosines.round(5) > self._too_similar):
-            self._versions[other] += 1 if self._updates(int(other), chosen) else _MOST_VERSIONS
-        self.is_open &= (self.costs <= self.left) & (self._versions < _MOST_VERSIONS)
-        self.is_open[chosen] = False
-        return cosines
-
-    def novelty(self) -> Floats:
-        """0 for a candidate that shares nothing with the chosen ones; far below for a repeat."""
-        novelty: Floats = np.log(np.maximum(1 - self._closeness, 1e-3))
-        return novelty
-
-    def _updates(self, other: int, chosen: int) -> bool:
-        has_new_figure = not self._figures[other] <= self._figures[chosen]
-        return has_new_figure or bool(self._denies[other] != self._denies[chosen])
-
-
-class StrictSelection(Selection):
-    """Also skips paraphrases, for a composer that has no other reason to seek variety.
-
-    Two reports of one fact may share few words, but they resemble the same other posts. So each
-    candidate has a profile: its squared cosines with the best candidates.
+    Give the best first. The kept posts of ``edits`` are taken at once, and the news of the dropped
+    ones is closed. `texts` may be longer than what was given, so index by it.
     """
 
-    def __init__(self, corpus: Corpus, texts: Ints, budget: Budget, too_similar: float) -> None:
-        super().__init__(corpus, texts, budget, too_similar)
-        profiles = (self.vectors @ self.vectors[:_FEWEST_CANDIDATES].T).toarray() ** 2
-        np.fill_diagonal(profiles, 0)
-        self._profiles = profiles / np.sqrt((profiles**2).sum(axis=1, keepdims=True) + _FAINT)
+    def __init__(
+        self,
+        corpus: Corpus,
+        texts: Ints,
+        budget: Budget,
+        edits: Edits = NO_EDITS,
+        too_similar: float = 0.6,
+    ) -> None:
+        settled = np.array([*edits.kept, *edits.drops], np.int64)
+        given = np.concatenate([texts, np.setdiff1d(corpus.text_of[settled], texts)])
+        self.claims = corpus.describer.find_claims(corpus, given)
+        self.texts = self.claims.texts
+        self.rows = corpus.leads[self.texts]
+        self.costs = budget.costs(corpus.posts, self.rows)
+        self.limit = self.left = budget.limit
+        self.is_open: Bools = self.costs <= self.left
+        """Which candidates fit, and repeat nothing."""
+        self.novelty: Floats = np.ones(len(self.texts))
+        """For each candidate, the chance that it gives other news than every chosen one."""
+        self._taken: list[tuple[int, Pick]] = []
+        self._vectors, self._too_similar = corpus.tfidf[self.texts], too_similar
+        self._givers = self.claims.facts.tocsc()
 
-    def take(self, chosen: int, reason: str | None = None) -> Floats:
-        cosines = super().take(chosen, reason)
-        likeness = np.maximum(cosines, np.einsum("cp,p->c", self._profiles, self._profiles[chosen]))
-        for other in np.flatnonzero(self.is_open & (likeness.round(5) > self._too_similar**2)):
-            self.is_open[other] = self._updates(int(other), chosen)
-        return cosines
+        places = {text: place for place, text in enumerate(self.texts.tolist())}
+        for row, cost in zip(settled.tolist(), budget.costs(corpus.posts, settled), strict=True):
+            if row in edits.kept:
+                self._add(places[corpus.text_of[row]], Pick(row), int(cost))
+            else:
+                self._close_repeats(places[corpus.text_of[row]])
+
+    @property
+    def taken(self) -> list[int]:
+        """The chosen candidates, in the order in which they were taken."""
+        return [candidate for candidate, _ in self._taken]
+
+    @property
+    def picks(self) -> list[Pick]:
+        """In the order in which they were taken."""
+        return [replace(pick, superseded_by=self._successor(n)) for n, pick in self._taken]
+
+    def take(
+        self, candidate: int, reason: str | None = None, merit: Floats | None = None
+    ) -> list[int]:
+        """Add a candidate, and with it what corrects or updates it. Returns what was added.
+
+        That is nothing, and the candidate is closed, if its follow-up cannot be added too. Among
+        follow-ups, the one with the highest ``merit`` is taken, or else the first.
+        """
+        chain, left = [candidate], self.left - self.costs[candidate]
+        while (fact := self.claims.superseded_by[chain[-1]]) >= 0:
+            if self._successor(chain[-1]) is not None:
+                break
+            givers = self._giving(fact)
+            givers = givers[self.is_open[givers] & (self.costs[givers] <= left)]
+            if not len(givers := givers[self.rows[givers] > self.rows[chain[-1]]]):
+                self.is_open[candidate] = False
+                return []
+            chain.append(int(givers[0 if merit is None else merit[givers].argmax()]))
+            left -= self.costs[chain[-1]]
+        for each in chain:
+            pick = Pick(int(self.rows[each]), reason if each == candidate else _FOLLOWS_UP)
+            self._add(each, pick, int(self.costs[each]))
+        return chain
+
+    def _add(self, candidate: int, pick: Pick, cost: int) -> None:
+        self._taken.append((candidate, pick))
+        self.left -= cost
+        self.is_open &= self.costs <= self.left
+        self._close_repeats(candidate)
+        # A running count must not fill the summary.
+        superseded_by = self.claims.superseded_by
+        if (fact := superseded_by[candidate]) >= 0:
+            earlier = sum(superseded_by[each] == fact for each, _ in self._taken)
+            self.is_open &= (superseded_by != fact) | (earlier < _MOST_EARLIER_VALUES)
+
+    def _close_repeats(self, candidate: int) -> None:
+        likeness = self.claims.likeness[[candidate]].toarray()[0]
+        self.novelty *= 1 - likeness
+        cosines = self._vectors @ self._vectors[[candidate]].toarray()[0]
+        # The same words with no likeness are another figure, or a denial.
+        repeats = (cosines.round(5) > self._too_similar) & (likeness > 0)
+        for fact in self.claims.facts[[candidate]].indices:
+            repeats[self._giving(fact)] = True
+        if (fact := self.claims.superseded_by[candidate]) >= 0:
+            repeats[self._giving(fact)] = False
+        self.is_open &= ~repeats
+        self.is_open[candidate] = False
+
+    def _giving(self, fact: int) -> Ints:
+        return np.sort(
+            self._givers.indices[self._givers.indptr[fact] : self._givers.indptr[fact + 1]]
+        )
+
+    def _successor(self, candidate: int) -> int | None:
+        """The row of a later pick that corrects or updates it."""
+        if (fact := self.claims.superseded_by[candidate]) < 0:
+            return None
+        givers = set(self._giving(fact).tolist())
+        later = (
+            pick.row for n, pick in self._taken if n in givers and pick.row > self.rows[candidate]
+        )
+        return min(later, default=None)
+
+
+def select(
+    corpus: Corpus,
+    promise: Floats,
+    budget: Budget,
+    choose: Callable[[Selection], None],
+    edits: Edits = NO_EDITS,
+    too_similar: float = 0.6,
+) -> list[Pick]:
+    """What ``choose`` takes from a pool of the texts with the most ``promise``.
+
+    A flood of near-duplicates can fill a whole pool. It then starts again without them.
+    """
+    texts = np.argsort(-promise, kind="stable")
+    has_words = np.diff(corpus.words.indptr)[texts] > 0
+    texts = texts[has_words] if has_words.any() else texts
+    if budget.unit == "words" and budget.limit < _TIGHT_WORDS:
+        texts = texts[budget.costs(corpus.posts, corpus.leads[texts]) <= budget.limit]
+    room = budget.limit // (1 if budget.unit == "posts" else _WORDS_PER_POST)
+    size = np.clip(room * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES, _MOST_CANDIDATES)
+    picks: list[Pick] = []
+    for _ in range(_MOST_POOLS):
+        if not len(texts):
+            break
+        choose(selection := Selection(corpus, texts[:size], budget, edits, too_similar))
+        picks = selection.picks
+        is_full = selection.left <= (1 - _FULL_ENOUGH) * budget.limit
+        if is_full or len(texts) <= size or selection.is_open[:size].mean() > 1 - _FULL_ENOUGH:
+            break
+        chosen = corpus.text_of[np.array([pick.row for pick in picks], np.int64)]
+        is_spent = np.zeros(len(promise), bool)
+        is_spent[selection.texts[~selection.is_open]] = True
+        for text in chosen[:_MOST_FLOODS]:
+            is_spent |= corpus.tfidf @ corpus.tfidf[[text]].toarray()[0] > too_similar
+        is_spent[chosen] = False
+        texts = texts[~is_spent[texts]]
+    return picks
+
+
+def take_in_order(selection: Selection) -> None:
+    """The best candidates that fit."""
+    while selection.is_open.any():
+        selection.take(int(selection.is_open.argmax()), "It is among the ranker's best.")

@@ -3,14 +3,14 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-import mbsum
 from mbsum.plugin.bundled.composers import BestPerEpisode, TopPosts
-from mbsum.plugin.selection import Selection
 from mbsum_editor.composer.content import ContentObjective
-from mbsum_editor.composer.coverage import CoverageComposer
 from mbsum_editor.composer.penalties import penalties
 from mbsum_editor.composer.timeline import NO_REPORT
+
+import mbsum
+from mbsum.plugin.selection import Selection
+from mbsum_editor.composer.coverage import CoverageComposer
 from streams import corpus_of, planted, truth_of
 
 COMPOSERS = [CoverageComposer(), TopPosts(), BestPerEpisode()]

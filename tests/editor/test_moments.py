@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.stats import poisson
 
 import mbsum
-from mbsum_editor.salience.surges import find_surges
+from mbsum_editor.moments.surges import find_surges
 from streams import START, planted, truth_of
 
 

@@ -104,22 +104,3 @@ DENIAL = (
     r"|parody|^#(no|not\w*|lies?|wrong|joke)$"
 )
 """Matches a hashtag that turns a claim into its denial, a doubt or a joke."""
-
-NEGATION = (
-    r"(?i)\b(?:no|not|never|none|nobody|nothing|cannot|nunca|não|pas|jamais|non|nicht|kein\w*"
-    r"|niet|geen|tidak|değil|не|нет|لا|لم|ليس|नहीं)\b|n['’]t\b|[不没未]|ない|ません"
-)
-RETRACTION = (
-    r"(?i)\b(?:correct(?:ion|s|ed)|revise[sd]|retract\w*|den(?:y|ies|ied)|debunk\w*|hoax|untrue"
-    r"|(?:is|are|was) fake|false|unfounded|not true|no truth|contrary to|earlier reports?)\b"
-)
-"""Matches a post that takes back or corrects what was said before."""
-
-SOLICITATIONS = (
-    *("sign up", "signup", "subscribe", "click here", "join our", "join my"),
-    *("webinar", "free trial", "giveaway", "promo code", "chance to win", "follow me", "follow us"),
-    *(f"register {when}" for when in ("now", "here", "today", "for")),
-    *(f"{verb} now" for verb in ("buy", "shop", "book", "try", "download", "click")),
-    *(f"sign {which} petition" for which in ("the", "this", "our", "my")),
-)
-"""Phrases of a post that advertises or campaigns rather than reports."""

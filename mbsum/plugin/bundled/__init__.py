@@ -18,22 +18,6 @@ def mbsum_rankers() -> list[Stage]:
 
 
 @hookimpl
-def mbsum_composers() -> list[Stage]:
-    return [
-        Stage(
-            "per-episode",
-            "The best post of each episode (Chang et al. 2016)",
-            "mbsum.plugin.bundled.composers:BestPerEpisode",
-        ),
-        Stage(
-            "top",
-            "The top unique posts (Harabagiu & Hickl 2011)",
-            "mbsum.plugin.bundled.composers:TopPosts",
-        ),
-    ]
-
-
-@hookimpl
 def mbsum_readers() -> list[Stage]:
     """In the order in which they are tried, after those of plugins."""
     readers = {

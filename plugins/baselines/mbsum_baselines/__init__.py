@@ -35,3 +35,9 @@ def mbsum_rankers() -> list[Stage]:
             ("tpm", "Topics propagated through time (after Ren et al. 2013)", "tpm:TpmRanker"),
         ]
     ]
+
+
+@hookimpl
+def mbsum_composers() -> list[Stage]:
+    about = "The top unique posts (Harabagiu & Hickl 2011)"
+    return [Stage("top", about, "mbsum_baselines.top:TopPosts")]

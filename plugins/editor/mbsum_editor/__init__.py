@@ -8,7 +8,7 @@ def mbsum_describers() -> list[Stage]:
     return [
         Stage(
             "editor",
-            "Moments, salience and key terms, from the words that surge",
+            "Kinds of post, moments, claims and their corrections",
             "mbsum_editor.describer:EditorDescriber",
         )
     ]
@@ -19,7 +19,7 @@ def mbsum_composers() -> list[Stage]:
     return [
         Stage(
             "coverage",
-            "Weigh score, coverage and redundancy",
+            "The developments that an editor would list, each once",
             "mbsum_editor.composer.coverage:CoverageComposer",
         )
     ]

@@ -23,3 +23,9 @@ def mbsum_rankers() -> list[Stage]:
             "mbsum_timeline_sumy.ltr.ranker:LtrRanker",
         )
     ]
+
+
+@hookimpl
+def mbsum_composers() -> list[Stage]:
+    about = "The best post of each episode (Chang et al. 2016)"
+    return [Stage("per-episode", about, "mbsum_timeline_sumy.per_episode:BestPerEpisode")]

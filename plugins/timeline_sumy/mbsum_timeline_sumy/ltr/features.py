@@ -10,27 +10,40 @@ from mbsum import (
     Episodes,
     Floats,
     Ints,
+    PostKind,
     TokenKind,
     centroid_cosines,
     max_by,
+    membership,
     sum_by,
 )
 
 POPULARITY = ("replies", "reposts", "likes", "followers")
-_PERSONAL = ("i", "i'm", "im", "i've", "me", "my", "we", "our", "you", "you're", "your", "u")
 _OFF_BURST_WEIGHT = 0.2
 _MANY_TEXTS = 10
+_STRETCHES = 64
 _DOUBT = 3
 """A term's company is averaged as if it had this many more uses, all of them ordinary."""
 
 _MORE_IS_BETTER = (
     *("centroid", "centroid_of_best", "stream_centroid", "novelty", "wording", "linking_company"),
-    *("words", "numbers", "links", "density", "main_language"),
+    *(
+        "words",
+        "numbers",
+        "links",
+        "density",
+        "main_language",
+        "news",
+        "report",
+        "warning",
+        "correction",
+    ),
     *(*POPULARITY, "copies", "audience", "spread", "own_texts", "mentioned"),
 )
 _MORE_IS_WORSE = (
     *("peak_gap", "lone_terms", "stop_word_share", "tag_share", "mentions", "marks"),
     *("personal", "personal_company", "exclamations", "pictographs", "is_reply"),
+    *("reaction", "promotion", "machine", "fragment"),
 )
 DIRECTIONS = dict.fromkeys(_MORE_IS_BETTER, 1) | dict.fromkeys(_MORE_IS_WORSE, -1)
 """The way that a score may move with a feature. A few dozen topics are too few to learn it from."""
@@ -54,12 +67,10 @@ def describe(corpus: Corpus, episodes: Episodes, texts: Ints, central: Floats) -
             **_style(corpus, texts),
             **_popularity(corpus, episodes, texts),
             **_source(corpus, texts),
+            **_kinds(corpus, texts),
         }
     )
-    return table.with_columns(
-        linking_company=_company(corpus, texts, table["links"].to_numpy() > 0),
-        personal_company=_company(corpus, texts, table["personal"].to_numpy() > 0),
-    ).cast(pl.Float32)
+    return table.cast(pl.Float32)
 
 
 def _timing(corpus: Corpus, episodes: Episodes, texts: Ints) -> dict[str, Floats]:
@@ -77,19 +88,18 @@ def _content(corpus: Corpus, episodes: Episodes, texts: Ints, central: Floats) -
     vectors = corpus.tfidf[texts]
     stream = corpus.tfidf.sum(axis=0)
     best = max_by(groups, central)
-    # Texts are in time order, so a use's place in its column is the number of earlier uses.
-    uses = vectors.tocsc()
-    total = np.repeat(np.diff(uses.indptr), np.diff(uses.indptr))
-    earlier = np.arange(uses.nnz) - np.repeat(uses.indptr[:-1], np.diff(uses.indptr))
+    # Uses are counted in the whole corpus, so that a text's features do not depend on its company.
+    uses, cells = np.bincount(corpus.tfidf.indices, minlength=len(corpus.terms)), vectors.tocoo()
+    total, later = uses[cells.col], _later_uses(corpus, texts[cells.row], cells.col)
 
     def averaged(per_use: Floats) -> Floats:
-        return sum_by(uses.indices, per_use * uses.data**2, len(texts))
+        return sum_by(cells.row, per_use * cells.data**2, len(texts))
 
     return {
         "centroid": central[texts],
         "centroid_of_best": central[texts] / np.maximum(best[groups[texts]], 1e-9),
         "stream_centroid": vectors @ stream / max(np.linalg.norm(stream), 1e-9),
-        "novelty": averaged((total - 1 - earlier) / total),
+        "novelty": averaged(later / total),
         "lone_terms": averaged((total == 1) * 1.0),
     }
 
@@ -117,7 +127,7 @@ def _style(corpus: Corpus, texts: Ints) -> dict[str, Floats | Ints | pl.Series]:
         **kinds,
         "stop_word_share": kinds["stop_words"] / length,
         "tag_share": (kinds["hashtags"] + kinds["mentions"]) / length,
-        "personal": tokens.count(tokens.vocabulary.is_in(_PERSONAL).to_numpy()),
+        "personal": _is_personal(corpus)[texts] * 1,
         "is_reply": corpus.is_reply[corpus.leads[texts]] * 1,
         **patterns.to_dict(),
     }
@@ -153,12 +163,35 @@ def _source(corpus: Corpus, texts: Ints) -> dict[str, Floats | pl.Series]:
     }
 
 
+def _kinds(corpus: Corpus, texts: Ints) -> dict[str, Floats]:
+    has_link = corpus.tokens.count(corpus.tokens.are(TokenKind.LINK)) > 0
+    return {
+        **{kind.name.lower(): corpus.kinds.probabilities[texts, kind] for kind in PostKind},
+        "news": corpus.kinds.news[texts],
+        "linking_company": _company(corpus, texts, has_link),
+        "personal_company": _company(corpus, texts, _is_personal(corpus)),
+    }
+
+
+def _is_personal(corpus: Corpus) -> Bools:
+    return corpus.kinds.of(PostKind.REACTION) > 0.5
+
+
 def _company(corpus: Corpus, texts: Ints, has_trait: Bools) -> Floats:
-    """How common a trait is among the other texts that use a text's terms.
+    """How common a trait is among all the other texts that use a text's terms.
 
     This tells a stream's own words for news from its words for chatter, which no lexicon knows.
     """
-    uses, trait = corpus.tfidf[texts].tocoo(), has_trait - has_trait.mean()
-    others = sum_by(uses.col, trait[uses.row])[uses.col] - trait[uses.row]
-    usual = others / (np.bincount(uses.col)[uses.col] - 1 + _DOUBT)
+    uses, trait = corpus.tfidf[texts].tocoo(), (has_trait - has_trait.mean()).astype(np.float32)
+    sums, counts = (np.column_stack([trait, np.ones_like(trait)]).T @ corpus.presence)[:, uses.col]
+    usual = (sums - trait[texts[uses.row]]) / (counts - 1 + _DOUBT)
     return sum_by(uses.row, uses.data**2 * usual, len(texts))
+
+
+def _later_uses(corpus: Corpus, texts: Ints, terms: Ints) -> Floats:
+    """How many texts use each term after each text, to the nearest of a few stretches of time."""
+    stretch = np.arange(len(corpus.leads)) * _STRETCHES // len(corpus.leads)
+    distinct, columns = np.unique(terms, return_inverse=True)
+    uses = (membership(stretch, _STRETCHES) @ corpus.presence)[:, distinct].toarray()
+    later = uses[::-1].cumsum(axis=0)[::-1] - (uses + 1) / 2
+    return np.asarray(later[stretch[texts], columns], np.float64)

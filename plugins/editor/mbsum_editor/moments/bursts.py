@@ -3,7 +3,7 @@
 import numpy as np
 
 from mbsum import Corpus, Floats, Ints, poisson_deviance, rank_within, sum_by
-from mbsum_editor.salience.surges import SPANS, running_total
+from mbsum_editor.moments.surges import SPANS, running_total
 
 
 class Rises:
@@ -19,10 +19,6 @@ class Rises:
         self._cells, cell_of = np.unique(cells, return_inverse=True)
         self._running = running_total(sum_by(cell_of, weights[rows]))
         self._sizes = sum_by(labels[rows], weights[rows], count)
-
-    def during(self, episode: int, start: int, stop: int) -> float:
-        span, cell = np.array(stop - start), np.array(episode * self._stride + start)
-        return float((self._measure(cell, span)[0] + 1) / span**0.5)
 
     def main_bursts(self) -> tuple[Ints, Ints]:
         """The first bin of each episode's steepest rise, and the first after it."""

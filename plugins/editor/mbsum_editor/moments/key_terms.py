@@ -3,7 +3,7 @@
 import numpy as np
 
 from mbsum import Corpus, Floats, Ints, rank_within, sum_by
-from mbsum_editor.salience.weights import tally
+from mbsum_editor.moments.weights import tally
 
 _KEY_TERMS, _LEAST_EXCESS = 5, 0.005
 

@@ -8,7 +8,7 @@ from mbsum import Corpus, Floats, Ints, Sparse, keep_apart, poisson_deviance
 
 SPANS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 """The lengths, in bins, that a burst may have."""
-_REACH = 60
+_REACH = 150
 """The bins on either side that give a term's usual rate."""
 _PRIOR_BINS, _PRIOR_USES = 4, 0.2
 _FEWEST_AT_START, _FEWEST_USES = 1.2, 3.0
@@ -17,6 +17,8 @@ _COLLECTING_POWER, _CROWD_POWER = 0.35, 0.2
 _BY_CHANCE = 2.0
 """The deviance that some stretch of an ordinary term reaches anyway."""
 _APART = 2
+_SUDDENNESS = 0.6
+"""A deviance is divided by this power of its span, so that sudden beats long."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,7 @@ def _best_spans(uses: Floats, volume: Floats, starts: Ints, rows: Ints) -> tuple
     before = rate(np.maximum(starts - _REACH, 0), starts)
     after = rate(calm, np.minimum(calm + _REACH, last))
     deviance = poisson_deviance(seen, (before + after) / 2 * during + _PRIOR_USES)
-    # Sudden beats long.
-    strengths = (deviance - _BY_CHANCE) / spans**0.5
+    strengths = (deviance - _BY_CHANCE) / spans**_SUDDENNESS
     return strengths.max(axis=0), np.take_along_axis(stops, strengths.argmax(axis=0)[None], 0)[0]
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mbsum import Corpus, Floats, Ints, Sparse, sum_by
+from mbsum import Corpus, Floats, Ints, PostKind, Sparse, sum_by
 
 _REPEAT_POWER = 0.3
 _PROSE_POWER = 1.5
-_SOLICITING = 0.1
+_USUAL_DOUBT = 1.15
+"""Makes up for the small chance of being a promotion that even an ordinary post is given."""
 _NEARLY_ALL = 0.9
 
 
@@ -16,14 +17,15 @@ def weigh_posts(corpus: Corpus, groups: Ints) -> Floats:
     """In a group, n posts count as n^0.3 if they share a voice, a thread or a text.
 
     So no bot, network or quarrel makes an event. Advertisements and strings of tags count little.
+    Reactions count in full: they are no entries, but they show what mattered.
     """
     threads = _unless_single(corpus.threads, corpus.threads)
     posts = pl.DataFrame({"group": groups, "voice": voices(corpus), "thread": threads})
     most = pl.max_horizontal(pl.len().over("group", source) for source in ("voice", "thread"))
     repeats = np.maximum(posts.select(most).to_series().to_numpy(), corpus.copies[corpus.text_of])
-    prose = (corpus.prose**_PROSE_POWER)[corpus.text_of]
-    weights: Floats = repeats ** (_REPEAT_POWER - 1) * prose
-    return weights * np.where(corpus.solicits, _SOLICITING, 1)
+    worth = (1 - corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)) * corpus.prose**_PROSE_POWER
+    weights: Floats = repeats ** (_REPEAT_POWER - 1) * (worth * _USUAL_DOUBT)[corpus.text_of]
+    return weights
 
 
 def voices(corpus: Corpus) -> Ints:

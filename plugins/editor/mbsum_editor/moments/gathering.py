@@ -1,4 +1,4 @@
-"""Gathering surges into moments: they share their texts, or their episode and time."""
+"""Gathering surges into moments by the texts that they share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from mbsum import Corpus, Floats, Ints, Moments, Sparse, membership, read_only, sum_by, unit_rows
-from mbsum_editor.salience.surges import Surge, find_surges
-from mbsum_editor.salience.weights import tally, variety, voices, weigh_posts
+from mbsum_editor.moments.surges import Surge, find_surges
+from mbsum_editor.moments.weights import tally, variety, voices, weigh_posts
 
 _SHARED_TEXTS = 0.35
 _MOST_TERMS = 8
@@ -22,7 +22,6 @@ _FULL_SENTENCE = 5
 class Draft:
     """A moment while its terms are being gathered."""
 
-    episode: int
     start: int
     stop: int
     strength: float = 0.0
@@ -30,13 +29,13 @@ class Draft:
     """How much each counts."""
 
     @classmethod
-    def standing_in(cls, episode: int, key_terms: Ints) -> Self:
+    def standing_in(cls, key_terms: Ints) -> Self:
         terms = {int(term): 1 / (2 + place) for place, term in enumerate(key_terms)}
-        return cls(episode, 0, 0, terms=terms)
+        return cls(0, 0, terms=terms)
 
 
-def draft_moments(corpus: Corpus, episodes: Ints) -> tuple[list[Draft], Ints]:
-    """The moments, and each text's, given its episode.
+def draft_moments(corpus: Corpus) -> tuple[list[Draft], Ints]:
+    """The moments, and each text's.
 
     Only a word founds a moment. A hashtag can add to one, but tags come into fashion for no reason.
     """
@@ -55,17 +54,16 @@ def draft_moments(corpus: Corpus, episodes: Ints) -> tuple[list[Draft], Ints]:
     def texts_of(number: int, during: Surge | Draft) -> Ints:
         texts = users.indices[users.indptr[columns[number]] : users.indptr[columns[number] + 1]]
         edges = first_texts[[during.start, during.stop]].astype(texts.dtype)
-        texts = texts[slice(*texts.searchsorted(edges))]
-        return texts.compress(episodes[texts] >= 0)
+        return texts[slice(*texts.searchsorted(edges))]
 
-    weights = sum_by(by_bin.indices, by_bin.data, len(episodes))
+    weights = sum_by(by_bin.indices, by_bin.data, len(corpus.leads))
     voice_of = voices(corpus)[corpus.leads]
     found = [texts_of(number, surge) for number, surge in enumerate(surges)]
     strengths = [
         surge.strength * variety(voice_of[texts], weights[texts])
         for surge, texts in zip(surges, found, strict=True)
     ]
-    gathering = _Gathering(episodes, weights)
+    gathering = _Gathering(weights)
     for number in np.lexsort((-np.round(strengths, 6), is_tag)):
         surge = surges[number]
         home = gathering.home(surge, found[number], may_found=not is_tag[number])
@@ -76,9 +74,14 @@ def draft_moments(corpus: Corpus, episodes: Ints) -> tuple[list[Draft], Ints]:
 
 
 def finish_moments(
-    corpus: Corpus, drafts: Sequence[Draft], of_text: Ints, weights: Floats, shares: Floats
+    corpus: Corpus,
+    drafts: Sequence[Draft],
+    of_text: Ints,
+    weights: Floats,
+    episodes: Ints,
+    salience: Floats,
 ) -> Moments:
-    """``weights`` is per text, and ``shares`` per draft."""
+    """``weights`` is per text, and the last two per draft."""
     texts = np.flatnonzero(of_text >= 0)
     vectors, own = corpus.tfidf[texts], of_text[texts]
     members = sparse.csr_array(membership(own, len(drafts)) * weights[texts].astype(np.float32))
@@ -87,35 +90,27 @@ def finish_moments(
     fullness = np.minimum(np.diff(corpus.words.indptr)[texts] / _FULL_SENTENCE, 1)
     fit = np.zeros(len(of_text))
     fit[texts] = (cosines + terms_used) / 2 * np.sqrt(fullness)
-    episodes = np.array([draft.episode for draft in drafts], np.int64)
     terms = tuple(tuple(corpus.terms.names[term] for term in draft.terms) for draft in drafts)
-    return Moments(read_only(of_text), read_only(fit), episodes, read_only(shares), terms)
+    return Moments(read_only(of_text), read_only(fit), episodes, read_only(salience), terms)
 
 
 class _Gathering:
-    def __init__(self, episodes: Ints, weights: Floats) -> None:
+    def __init__(self, weights: Floats) -> None:
         self.drafts: list[Draft] = []
-        self.labels = np.full(len(episodes), -1)
-        self._episodes, self._weights = episodes, weights
-        self._of_episode: dict[int, list[int]] = {}
+        self.labels = np.full(len(weights), -1)
+        self._weights = weights
 
     def home(self, surge: Surge, texts: Ints, *, may_found: bool) -> int | None:
-        """The draft that has many of its texts, or else its episode and time, or else a new one."""
+        """The draft that has many of its texts, or else a new one."""
         if not len(texts):
             return None
         claimed = sum_by(self.labels[texts] + 1, self._weights[texts])
         if claimed[1:].sum() > _SHARED_TEXTS * claimed.sum():
             return int(claimed[1:].argmax())
-        episode = int(sum_by(self._episodes[texts], self._weights[texts]).argmax())
-        siblings = self._of_episode.setdefault(episode, [])
-        for number in siblings:
-            if surge.start <= self.drafts[number].stop and self.drafts[number].start <= surge.stop:
-                return number
         if not may_found:
             return None
-        siblings.append(len(self.drafts))
-        self.drafts.append(Draft(episode, surge.start, surge.stop))
-        return siblings[-1]
+        self.drafts.append(Draft(surge.start, surge.stop))
+        return len(self.drafts) - 1
 
     def add(self, home: int, term: int, strength: float, texts: Ints, during_home: Ints) -> None:
         """A further term strengthens a moment only by the texts that it brings."""

@@ -1,0 +1,123 @@
+"""The numbers in texts: their values, and what they count."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.special import softmax
+
+from mbsum import Corpus, Floats, Ints, TokenKind, Tokens, membership
+from mbsum_editor.model import weights_for
+from mbsum_editor.words.bags import Bags, Design, table_rows
+from mbsum_editor.words.table import word_table
+
+QUANTITIES = (
+    *("dead", "injured", "missing", "cases", "displaced", "buildings", "without power"),
+    *("area", "contained", "magnitude"),
+)
+"""What the model tells apart, the gravest first. Any other number is of no known quantity."""
+_SPELT = "one two three four five six seven eight nine ten eleven twelve"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMERALS = {word: n for n, word in enumerate(_SPELT.split(), 1)}
+_NUMERALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_SCALES = {"thousand": 1e3, "million": 1e6}
+_SAME_WORD = 0.85
+_CAUTION = 0.7
+"""In log odds. A toll that is overlooked could stand as the last word, which is the worse mistake."""
+_TELLING, _BINS_TOGETHER = 10, 48
+_REACH, _FADE = 9, 0.75
+"""A word says less of a figure with each step between them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """A row for each number in some texts, in digits or in words."""
+
+    texts: Ints
+    owners: Ints
+    """Its text's place among those given."""
+    spellings: pl.Series
+    values: Floats
+    design: Design
+
+    @classmethod
+    def of(cls, corpus: Corpus, texts: Ints) -> Self:
+        tokens = corpus.tokens.take(texts)
+        rows = table_rows(tokens)
+        values, scales = _values(tokens, rows)
+        places = np.flatnonzero(~np.isnan(values[tokens.ids]))
+        owners = tokens.offsets.searchsorted(places, "right") - 1
+        following = np.minimum(places + 1, tokens.offsets[owners + 1] - 1)
+        spellings = tokens.vocabulary.gather(tokens.ids[places])
+        found = values[tokens.ids[places]] * scales[tokens.ids[following]]
+        before, after = (_context(tokens, values, places, owners, step) for step in (-1, 1))
+        # Where a text has one figure, all its words are about that.
+        rivals = np.bincount(owners)[owners]
+        cells = (np.ones(len(tokens.ids), np.float32), tokens.ids, tokens.offsets)
+        whole = sparse.csr_array(cells, (len(texts), len(rows)))[owners] * (0.4 / rivals)[:, None]
+        contexts = before, after, sparse.csr_array(before + after + whole)
+        bags = tuple(Bags(weights, rows) for weights in contexts)
+        return cls(
+            texts,
+            owners,
+            spellings,
+            found,
+            Design(bags, np.column_stack([_shapes(spellings, found), np.log(rivals)])),
+        )
+
+    def quantities(self, corpus: Corpus) -> tuple[Ints, Floats]:
+        """Each figure's place in `QUANTITIES` or -1, and the chance that this is right."""
+        odds = self.design.times(weights_for(corpus, "quantities"))
+        odds[:, -1] -= _CAUTION
+        chances = softmax(odds, axis=1)
+        # A figure that other posts give at the same time probably counts the same thing.
+        days = corpus.clock.bins[corpus.leads[self.texts[self.owners]]] // _BINS_TOGETHER
+        _, alike = np.unique(np.column_stack([self.values, days]), axis=0, return_inverse=True)
+        others = (membership(alike, len(alike)) @ chances)[alike] - chances
+        others *= (self.values >= _TELLING)[:, None] / (others.sum(axis=1, keepdims=True) + 1)
+        chances = (chances + others) / (1 + others.sum(axis=1, keepdims=True))
+        found = chances.argmax(axis=1)
+        return np.where(found < len(QUANTITIES), found, -1), chances.max(axis=1)
+
+
+def _values(tokens: Tokens, rows: Ints) -> tuple[Floats, Floats]:
+    """For each vocabulary entry: its value or NaN, and by what it multiplies a figure before it."""
+    values, scales = np.full(len(rows), np.nan), np.ones(len(rows))
+    used = np.unique(tokens.ids)
+    numbers = used[tokens.are(TokenKind.NUMBER)[used]]
+    spelt = tokens.vocabulary.gather(numbers)
+    # A separator before exactly three digits parts thousands. Any other is a decimal point.
+    digits = spelt.str.extract(r"(\d[\d.,:]*)").str.replace_all(r"[.,](\d{3})\b", "${1}")
+    parsed = digits.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
+    values[numbers] = parsed * np.where(spelt.str.contains(r"\dk$"), 1000, 1)
+
+    words = np.flatnonzero(rows >= 0)
+    for meanings, into in ((_NUMERALS, values), (_SCALES, scales)):
+        cosines = word_table().cosines(rows[words], list(meanings))
+        is_same = cosines.max(axis=1) > _SAME_WORD
+        into[words[is_same]] = np.array(list(meanings.values()))[cosines[is_same].argmax(axis=1)]
+    return values, scales
+
+
+def _context(
+    tokens: Tokens, values: Floats, places: Ints, owners: Ints, step: int
+) -> sparse.csr_array:
+    """Figures × vocabulary: the words on one side of each, up to the next number."""
+    near = places[:, None] + step * np.arange(1, _REACH + 1)
+    is_inside = (near >= tokens.offsets[owners, None]) & (near < tokens.offsets[owners + 1, None])
+    ids = tokens.ids[np.where(is_inside, near, places[:, None])]
+    is_open = np.logical_and.accumulate(np.isnan(values[ids]), axis=1)
+    if step < 0:  # In "51 killed, 900 displaced", the word after a number is that number's.
+        is_open[:, :-1] &= (np.isnan(values[ids]) | ~is_inside)[:, 1:]
+    weights = (is_open * _FADE ** np.arange(_REACH)).astype(np.float32)
+    cells = (weights.ravel(), ids.ravel(), np.arange(len(places) + 1) * _REACH)
+    return sparse.csr_array(cells, (len(places), len(values)))
+
+
+def _shapes(spellings: pl.Series, values: Floats) -> Floats:
+    patterns = (r"^\D+$", r"\d[.,]\d\d?$", r"\d\p{L}", r"^[-+−\p{Sc}]", r"^(?:19|20)\d\d$", "^0")
+    forms = [spellings.str.contains(pattern).to_numpy() for pattern in patterns]
+    sizes = np.digitize(values, [1.5, 10, 100, 1000, 10_000])[:, None] == np.arange(6)
+    return np.column_stack([*forms, sizes]).astype(np.float32)

@@ -1,0 +1,135 @@
+"""Figures that measure the same thing over time, and which value is the last word."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mbsum import Floats, Ints
+from mbsum_editor.claims.clustering import average_linkage
+from mbsum_editor.claims.comparing import Features, Texts
+from mbsum_editor.claims.figures import QUANTITIES, Figures
+from mbsum_editor.claims.reversals import Stances
+from mbsum_editor.kinds.habits import templates
+from mbsum_editor.model import probabilities
+
+_FEWEST_READINGS = 3
+"""One wording with this many values is a running count. Two may be two buses or two roads."""
+_SURE, _NEWS = 0.8, 0.5
+_LONE_LEAP = 0.4
+"""The logarithm of the rise for which one account is believed, where the old figure had many."""
+_SAME_SERIES = 0.35
+"""Below a half, since a toll that is taken for another could stand as the last word."""
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    gravity: float
+    """From 0 to 1, by its quantity and by how surely it is one."""
+    owners: Ints
+    """The texts that give it, by their places among the candidates. Each comes once."""
+    values: Floats
+    latest: float
+
+
+def find_series(texts: Texts) -> list[Series]:
+    """Those of the gravest quantities first."""
+    figures = Figures.of(texts.corpus, texts.numbers)
+    quantities, sureness = figures.quantities(texts.corpus)
+    # What a reaction says of a figure is hearsay.
+    sureness *= (
+        np.minimum(texts.corpus.kinds.news[texts.numbers[figures.owners]] / _NEWS, 1) ** 0.25
+    )
+    found = []
+    for group in (
+        *_by_quantity(texts, figures, quantities),
+        *_by_wording(texts, figures, quantities),
+    ):
+        own = _one_each(texts, figures, sureness, group)
+        owners, values = figures.owners[own], figures.values[own]
+        latest = latest_value(texts, owners, values, sureness[own])
+        quantity, evidence = quantities[own[0]], (sureness[own] ** 2).sum()
+        gravity = evidence / (evidence + 1) / (1 + quantity) if quantity >= 0 else 0
+        found.append(Series(gravity, owners, values, latest))
+    return found
+
+
+def series_features(texts: Texts, values: Floats) -> Features:
+    """Of pairs of figures of one quantity. ``texts`` has each figure's text."""
+    sizes, gap = np.log1p(values), np.abs(texts.hours[:, None] - texts.hours)
+    ratio = sizes - sizes[:, None]
+    is_fall = ratio * np.sign(texts.hours - texts.hours[:, None]) < 0
+    on_topic = np.log(texts.on_topic + 0.03)
+    return {
+        "off topic": np.minimum(on_topic[:, None], on_topic),
+        "topic gap": np.abs(on_topic[:, None] - on_topic),
+        "cosine": np.sqrt((texts.tfidf @ texts.tfidf.T).toarray()),
+        "same value": (ratio == 0) * 1.0,
+        "rise": np.abs(ratio) * ~is_fall / np.log(gap + np.e),
+        "fall": np.abs(ratio) * is_fall,
+        "weeks apart": np.log1p(gap / (7 * 24)),
+    }
+
+
+def latest_value(texts: Texts, owners: Ints, values: Floats, sureness: Floats) -> float:
+    """Each value is judged when it first appears, so a late echo of an old one changes nothing.
+
+    A rise needs little backing, as counts do rise. A fall needs to prevail, or to be a correction.
+    """
+    order = np.argsort(texts.numbers[owners], kind="stable")
+    owners, values, sureness = owners[order], values[order], sureness[order]
+    backing = np.sqrt(texts.corpus.copies[texts.numbers[owners]]) * sureness**2
+    current = values[0]
+    for first in np.sort(np.unique(values, return_index=True)[1])[1:]:
+        value, is_own = values[first], values == values[first]
+        own, old = backing[is_own].sum(), backing[values == current].sum()
+        old_since = backing[first:] @ (values[first:] == current)
+        if value > current:
+            # The greater the leap, the more it must outweigh those who keep to the old figure.
+            leap = np.log(value / max(current, 1))
+            is_sure = sureness[is_own].max() > _SURE or own >= old
+            is_news = (
+                is_sure
+                and own > leap * old_since / 2
+                and (own >= old / 2 or own > leap / _LONE_LEAP)
+            )
+        else:
+            givers = Texts(texts.corpus, texts.numbers[owners[is_own]])
+            is_news = own > old_since and (own >= old * 1.5 or _corrects(givers, current))
+        current = value if is_news else current
+    return float(current)
+
+
+def _by_quantity(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[Ints]:
+    for quantity in range(len(QUANTITIES)):
+        if len(own := np.flatnonzero(quantities == quantity)):
+            givers = Texts(texts.corpus, texts.numbers[figures.owners[own]])
+            features = series_features(givers, figures.values[own])
+            labels = average_linkage(probabilities(texts.corpus, "series", features), _SAME_SERIES)
+            yield from (own[labels == label] for label in range(labels.max() + 1))
+
+
+def _by_wording(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[Ints]:
+    """Running counts of any other kind: the first figure of texts that are otherwise the same."""
+    firsts = np.unique(figures.owners, return_index=True)[1]
+    firsts = firsts[~np.isin(figures.owners[firsts], figures.owners[quantities >= 0])]
+    forms = templates(texts.corpus.tokens.take(texts.numbers[figures.owners[firsts]]))
+    distinct, uses = np.unique(forms, return_counts=True)
+    for form in distinct[uses >= _FEWEST_READINGS]:
+        if len(set(figures.values[own := firsts[forms == form]])) >= _FEWEST_READINGS:
+            yield own
+
+
+def _one_each(texts: Texts, figures: Figures, sureness: Floats, group: Ints) -> Ints:
+    """A text with several, as in "from 30 to 12", gives the sure one that was heard last."""
+    group = group[np.argsort(texts.numbers[figures.owners[group]], kind="stable")]
+    _, first, which = np.unique(figures.values[group], return_index=True, return_inverse=True)
+    doubt = np.maximum(_SURE - sureness[group], 0).round(1)
+    best_first = group[np.lexsort((-first[which], doubt))]
+    return best_first[np.unique(figures.owners[best_first], return_index=True)[1]]
+
+
+def _corrects(texts: Texts, old: float) -> bool:
+    """Whether any of them reads as a correction, or names the figure that it replaces."""
+    stances, figures = Stances.of(texts), Figures.of(texts.corpus, texts.numbers)
+    return bool((stances.denies | (stances.corrects > 0)).any() or old in figures.values)

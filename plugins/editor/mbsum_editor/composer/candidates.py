@@ -1,0 +1,83 @@
+"""What both of the composer's passes know of each candidate."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from mbsum import Bools, Corpus, Episodes, Floats, Ints, PostKind, Selection
+from mbsum_editor.claims.comparing import Features
+from mbsum_editor.composer.worth import worth_features
+from mbsum_editor.model import logits
+
+_CHANCE_SALIENCE = 10.0
+"""About what the strongest moment of a stream reaches when nothing happens."""
+_ROUTINE, _LEAST_NOVELTY = 0.3, 0.4
+_TOP_TEXTS = 10
+"""A ranker is not trusted to tell its best few texts apart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The arrays follow ``selection.texts``. Merits are on the scale of log odds."""
+
+    corpus: Corpus
+    selection: Selection
+    features: Features
+    worth: Floats
+    """The learned log odds that an editor would choose it."""
+    ranked: Floats
+    """0 for the ranker's worst text, and 1 more for each e-fold step towards its best."""
+    moments: Ints
+    salience: Floats
+    """Of its moment."""
+    fit: Floats
+    news: Floats
+    """Its chance of being news, as a share of the best that fits the budget."""
+    is_routine: Bools
+
+    @classmethod
+    def of(cls, corpus: Corpus, episodes: Episodes, selection: Selection, ranked: Floats) -> Self:
+        texts, features = selection.texts, worth_features(corpus, selection.claims)
+        moments, fit = episodes.moments.of_text[texts], episodes.moments.fit[texts]
+        salience = np.append(episodes.moment_salience, 0)[moments]
+        worth = logits(corpus, "worth", features)
+        # Both are relative, so that a stream with no news at all still gets its best posts.
+        news, fits = corpus.kinds.news[texts], selection.costs <= selection.limit
+        routine = corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)[texts]
+        is_routine = routine > _ROUTINE + routine[fits].min(initial=1)
+        news = news / news[fits & ~is_routine].max(initial=1e-9)
+        return cls(
+            corpus,
+            selection,
+            features,
+            worth,
+            ranked[texts],
+            moments,
+            salience,
+            fit,
+            news,
+            is_routine,
+        )
+
+    @property
+    def is_waiting(self) -> Bools:
+        """Which could be entries now: they fit, are no routine, and probably give other news."""
+        is_new = self.selection.is_open & (self.selection.novelty > _LEAST_NOVELTY)
+        return is_new & ~self.is_routine
+
+    def best(self, merit: Floats, among: Bools) -> int:
+        """Rounded, so that the last bits of a sum cannot break a tie."""
+        return int(np.where(among, merit, -np.inf).round(4).argmax())
+
+
+def standing(percentiles: Floats) -> Floats:
+    """As `Candidates.ranked`, for every text."""
+    found: Floats = -np.log1p(-percentiles * len(percentiles) / (len(percentiles) + _TOP_TEXTS))
+    return found
+
+
+def eventfulness(salience: Floats, fit: Floats) -> Floats:
+    """0 outside any moment, and more the better a text fits a more salient one."""
+    found: Floats = np.log1p(salience / _CHANCE_SALIENCE) * fit
+    return found

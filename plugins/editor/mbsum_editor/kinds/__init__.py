@@ -1,0 +1,1 @@
+"""What kind of post each text is, from its words and from how its account posts."""

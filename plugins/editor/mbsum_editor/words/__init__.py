@@ -1,0 +1,1 @@
+"""What words mean, in any language: a table of vectors distilled from a multilingual teacher."""
