@@ -30,7 +30,9 @@ from .core.episodes import Episodes as Episodes
 from .core.errors import InputError as InputError
 from .core.errors import MbsumError as MbsumError
 from .core.errors import OptionError as OptionError
+from .core.errors import OutageError as OutageError
 from .core.errors import PluginError as PluginError
+from .core.errors import ServiceError as ServiceError
 from .core.files import expand_home as expand_home
 from .core.kinds import Kinds as Kinds
 from .core.kinds import PostKind as PostKind
@@ -53,11 +55,15 @@ from .evaluation.topics import SAMPLE as SAMPLE
 from .evaluation.topics import Topic as Topic
 from .evaluation.topics import read_topics as read_topics
 from .inputs.inspection import Inspection as Inspection
+from .inputs.sources.fetching import fetch as fetch
 from .outputs.summary import Summaries as Summaries
 from .outputs.summary import Summary as Summary
 from .pipeline.config import Config as Config
 from .plugin.bursts import keep_apart as keep_apart
 from .plugin.bursts import poisson_deviance as poisson_deviance
+from .plugin.feeds import Feed as Feed
+from .plugin.feeds import FetchedPost as FetchedPost
+from .plugin.feeds import Fetcher as Fetcher
 from .plugin.hookspecs import Stage as Stage
 from .plugin.hookspecs import hookimpl as hookimpl
 from .plugin.options import option as option

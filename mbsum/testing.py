@@ -23,6 +23,7 @@ from mbsum.core.picks import Edits
 from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
 from mbsum.evaluation.topics import SAMPLE, read_topics
+from mbsum.inputs.sources.fetching import fetch
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.config_toml import as_toml
 from mbsum.plugin.describing import ConfiguredDescriber
@@ -40,7 +41,9 @@ _KIND_BY_METHOD: dict[str, Kind] = {
     "compose": "composer",
     "recognises": "reader",
     "describe": "describer",
+    "connect": "source",
 }
+_FETCHED = 200
 _OTHER_FILES = {
     "empty.txt": b"",
     "posts.txt": b"The bridge is shut\nThe ferry is late\n",
@@ -57,13 +60,16 @@ def check_stage(
 ) -> None:
     """Raise an AssertionError that lists each way in which a stage breaks its contract.
 
-    ``stage`` is a registered name or a class. A reader needs an ``example`` file in its format.
+    ``stage`` is a registered name or a class. A reader needs an ``example`` file in its format,
+    and a source an ``example`` query.
     """
     __tracebackhide__ = True
     failures = []
     with _registered(stage) as origin:
         if origin.kind == "reader":
             checks = _reader_checks(origin, example)
+        elif origin.kind == "source":
+            checks = _source_checks(origin, options or {}, example)
         else:
             choice = {"name": origin.name, **(options or {})}
             stages = {"detector": "none", "ranker": _Noise.NAME, origin.kind: choice}
@@ -203,6 +209,27 @@ def _reader_checks(origin: Registered, example: str | os.PathLike[str] | None) -
     yield "the example", reads
     for name, other in _OTHER_FILES.items():
         yield f"an ordinary {name}", partial(declines, Source(name, other))
+
+
+def _source_checks(origin: Registered, options: Mapping[str, Any], query: object) -> _Checks:
+    if not isinstance(query, str):
+        raise OptionError("A source is checked on a query that finds posts. Give example=QUERY.")
+
+    def gives_posts_and_takes_them_back() -> None:
+        records = fetch({**options, "name": origin.name}, query, limit=_FETCHED)
+        _require(len(records) > 1, "It finds fewer than two posts.")
+        _require(len(read(records)) == len(records), "mbsum does not read each record as a post.")
+        with origin.blamed(), origin.build(options).connect(query) as feed:
+            posts = [feed.parse(record) for record in records]
+            _require(all(posts), "It cannot parse what it wrote, so no file can be resumed.")
+            newest, notice = posts[0], feed.deletion(posts[0].id)
+            _require(newest.listed >= posts[-1].listed, "Its pages do not start with the newest.")
+            _require(feed.look_up([newest.id]).get(newest.id), "It cannot look up a listed post.")
+            is_known = not feed.parse(notice) and feed.deleted_by(notice) == newest.id
+            _require(is_known, "It does not know its own notice of a deletion.")
+        _require(len(read([*records, notice])) < len(records), "mbsum does not obey its deletions.")
+
+    yield "the example", gives_posts_and_takes_them_back
 
 
 def _require(holds: object, complaint: str) -> None:

@@ -2,6 +2,7 @@
 
 A block with ``title="PATH"`` is a file: it is saved, and must equal the one in ``examples/``.
 Only the commands in `NOT_RUN` are left out, and even their flags and scripts are checked.
+Every fetch is pointed at a mock on loopback.
 """
 
 import importlib
@@ -26,6 +27,7 @@ import mbsum
 import mbsum.cli
 from mbsum import Pipeline
 from mbsum.plugin.registry import installed
+from mock_services import MockBluesky, MockMastodon
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -36,6 +38,8 @@ NOT_RUN = {
         r"|python3? -m (venv|spacy download) |(source|\.) \S+/activate$"
     ),
     "runs these tests": r"(pytest|\.ci/run)$",
+    "never ends": r"mbsum fetch .*--follow",
+    "installs or runs Bluesky's own server": r"npm install |tests/networks/real_bluesky/run ",
 }
 
 
@@ -50,6 +54,26 @@ def folder(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "stdin", nothing)
         yield
     installed.cache_clear()
+
+
+@pytest.fixture
+def services(monkeypatch):
+    """The mocks take the place of whatever server a page names, or leaves to the default."""
+    fetch = mbsum.fetch
+    with MockBluesky() as bluesky, MockMastodon() as mastodon:
+        mocks = {"bluesky": bluesky, "mastodon": mastodon}
+        for mock in mocks.values():
+            for street in ("Mill", "Quay", "Bridge"):
+                mock.post(f"The flood has closed {street} Street #flood", author="harbour")
+            for name, value in mock.environment.items():
+                monkeypatch.setenv(name, value)
+
+        def fetch_from_a_mock(source, query, **options):
+            mock = mocks[source if isinstance(source, str) else source["name"]]
+            return fetch(source, query, **{**options, "server": mock.url})
+
+        monkeypatch.setattr(mbsum, "fetch", fetch_from_a_mock)
+        yield
 
 
 def stand_in_files():
@@ -92,6 +116,7 @@ def run_command(line):
     elif words[0] == "mbsum" and not {"|", "<"} & set(words) and "*" not in line:
         run_in_process(words)
     else:
+        assert "fetch" not in words, "In another process, it would reach a real service."
         subprocess.run(["bash", "-o", "pipefail", "-c", line], check=True, stdin=sys.stdin)
 
 
@@ -107,7 +132,9 @@ def run_in_process(words):
 
 
 def check_without_running(words):
-    if words[0] == "mbsum":
+    if "|" in words:
+        check_without_running(words[: words.index("|")])
+    elif words[0] == "mbsum":
         command = typer.main.get_command(mbsum.cli.app).commands[words[1]]
         command.make_context(words[1], words[2:])
     elif words[0] == "python" and words[1].endswith(".py"):
@@ -123,7 +150,7 @@ def save(name, content):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, folder):
+def test_examples_run(page, folder, services):
     names = {"__name__": "__main__"}
     for block in MarkdownIt().parse(page.read_text(encoding="utf-8")):
         if block.type != "fence":

@@ -14,7 +14,7 @@ def plugins(
     name: Annotated[str | None, Argument(metavar="NAME", help="Show this stage's options.")] = None,
     plugin: flags.Plugins = None,
 ) -> None:
-    """List the installed detectors, rankers, composers, readers and describers."""
+    """List the installed detectors, rankers, composers, readers, describers and sources."""
     flags.load_plugins(plugin)
     console.show("\n".join(_options(name) if name else _listing()) + "\n")
 

@@ -24,6 +24,21 @@ class WorkerError(MbsumError):
     """A worker process or a cluster was lost, or cannot do the work."""
 
 
+class ServiceError(MbsumError):
+    """A service refuses, or answers as it should not."""
+
+
+class OutageError(ServiceError):
+    """A service is out of reach or failing, which may pass."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.cause} Check the address and the network, then run this again to go on."
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> OptionError:
     """The error for a name that does not exist, with the nearest one and all the choices."""
     choices = sorted(valid)

@@ -57,3 +57,9 @@ def mbsum_readers() -> Iterable[Stage]:
 def mbsum_describers() -> Iterable[Stage]:
     """Stages that say what posts and episodes are about: see `mbsum.Describer`."""
     return ()
+
+
+@hookspec
+def mbsum_sources() -> Iterable[Stage]:
+    """Stages that fetch posts from a service: see `mbsum.Fetcher`."""
+    return ()

@@ -24,7 +24,10 @@ WRITERS = {
 }
 
 
-@pytest.mark.parametrize("name", [stage.name for stage in BUNDLED if stage.kind != "reader"])
+# Sources need a server, and are checked in tests/networks.
+@pytest.mark.parametrize(
+    "name", [stage.name for stage in BUNDLED if stage.kind not in ("reader", "source")]
+)
 def test_bundled_stage(name):
     check_stage(name)
 

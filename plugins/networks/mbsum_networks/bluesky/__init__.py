@@ -1,0 +1,1 @@
+"""Bluesky: `session` signs in, `feed` asks for posts, and `posts` says which may be written."""
