@@ -22,7 +22,8 @@ def fetch(
         ),
     ],
     server: Annotated[
-        str | None, Option(metavar="URL", help="[default: your login's, or the service's largest]")
+        str | None,
+        Option(metavar="URL", help="Where to ask. [default: your login's, or a public one]"),
     ] = None,
     since: Annotated[
         str | None, Option(metavar="DATE", help="From this month, day or time on, in UTC.")

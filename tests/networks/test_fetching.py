@@ -176,6 +176,7 @@ def test_a_malformed_post_costs_only_itself(service):
     ("options", "complaint"),
     [
         ({"query": " "}, "query is empty"),
+        ({"query": "#cr\udcfbe"}, "no text"),
         ({"limit": 0}, "--limit"),
         ({"every": float("nan")}, "--every"),
         ({"since": "last week"}, "Cannot read --since"),

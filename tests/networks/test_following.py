@@ -145,7 +145,7 @@ def test_the_command_pipes_each_line_at_once_and_stops_with_its_reader(mastodon)
         process.stdout.close()
         mastodon.post("#flood")
         process.wait(30)
-        assert process.stderr.read() == ""
+        assert process.stderr.read() == "Caught up, and following. So far: 1 new post.\n"
 
 
 def test_the_command_through_a_429_a_dropped_connection_a_kill_and_a_deletion(bluesky, file, cli):

@@ -1,6 +1,7 @@
 """A file that is fetched into again gains what it lacks, and nothing twice."""
 
 import json
+import sys
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
@@ -141,6 +142,28 @@ def test_a_file_of_something_else_is_left_alone(service, file, content):
     with pytest.raises(mbsum.OptionError, match="Will not add to"):
         service.fetch(output=file)
     assert [(path, path.read_bytes()) for path in file.parent.iterdir()] == [(file, content)]
+
+
+def test_two_services_do_not_share_a_file(bluesky, mastodon, file):
+    ids = bluesky.fill(2)
+    bluesky.fetch(output=file)
+    with pytest.raises(mbsum.OptionError, match="Will not add to"):
+        mastodon.fetch(output=file)
+    bluesky.fetch(output=file)
+    assert ids_in(file, bluesky) == ids
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files as Unix does")
+def test_a_full_disk_leaves_whole_lines(bluesky, file, cli):
+    import resource
+
+    ids = bluesky.fill(300, "Water is rising #flood " + "and rising " * 200)
+    full = cli(
+        *bluesky.command("-o", file),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000)),
+    )
+    assert (full.returncode, "Make room" in full.stderr) == (2, True)
+    assert ids_in(file, bluesky) == ids[200:]
 
 
 def test_a_failure_before_any_post_leaves_no_file(service, file):

@@ -66,7 +66,7 @@ class Tally:
             *(counted(n, of) for of, n in others.items() if n),
         ]
         left_out = f" Left out: {tallied(self.left_out)}." if self.left_out else ""
-        return f"Fetched {', '.join(parts)}.{left_out}"
+        return f"{', '.join(parts)}.{left_out}"
 
 
 class Collector:
@@ -105,6 +105,8 @@ class Collector:
                     if not batch and time.monotonic() > due:
                         break
                 else:
+                    if not (is_past_done or is_last or self._is_full):
+                        progress(f"Caught up, and following. So far: {self._tally}", slow=True)
                     is_past_done = True
             except OutageError as error:
                 if not self._has_answered:
@@ -196,7 +198,7 @@ class Collector:
         self._tally.deletions += len(deletions)
         if batch or deletions:
             yield batch + deletions
-            progress(str(self._tally))
+            progress(f"So far: {self._tally}")
 
     def _check(self, among_newest: int, among_stalest: int) -> Batches:
         """Ask after written posts that no listing has just shown."""

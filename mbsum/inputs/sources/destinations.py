@@ -115,7 +115,7 @@ class _GrowingFile:
         self._tail = (self._tail + lines)[-_FINGERPRINTED_BYTES:]
 
     def _fingerprint(self) -> str:
-        return f"{self._size} {hashlib.sha256(self._tail).hexdigest()}"
+        return f"{self._size} {hashlib.sha256(self._tail).hexdigest()} {self._origin.name}"
 
     def _commit(self) -> None:
         self._ledger.set_fact("file", self._fingerprint())

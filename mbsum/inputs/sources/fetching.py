@@ -97,6 +97,8 @@ def _request(
 ) -> Request:
     if not query.strip():
         raise OptionError("The query is empty. Give words, '#tag' or @account.")
+    if query.encode(errors="ignore").decode() != query:
+        raise OptionError("The query holds bytes that are no text. Type it again in UTF-8.")
     if limit is not None and limit < 1:
         raise OptionError("--limit must be at least 1. Leave it out for all posts.")
     if not 0 < every <= _LONGEST_PAUSE:
@@ -115,7 +117,7 @@ def _records(origin: Registered, stage: Any, request: Request) -> Iterator[Recor
     with _connected(origin, stage, request.query) as feed, closing(Ledger()) as ledger:
         for batch in _blamed(origin, Collector(request, feed, ledger, tally)):
             yield from batch
-    progress(str(tally), slow=True)
+    progress(f"Fetched {tally}", slow=True)
 
 
 @contextmanager
@@ -136,7 +138,7 @@ def _reporting(tally: Tally) -> Iterator[None]:
     """Say what was written, however the work ends."""
 
     def report() -> None:
-        progress(str(tally), slow=True)
+        progress(f"Fetched {tally}", slow=True)
 
     try:
         with if_stopped(report):
