@@ -14,6 +14,7 @@ from mbsum.core.describer import Describer
 from mbsum.core.kinds import Kinds, PostKind
 from mbsum.core.posts import Posts
 from mbsum.core.text.copies import Copies, first_rows, fold_copies
+from mbsum.core.text.languages import labelled_foreign, languages_of
 from mbsum.core.text.terms import Terms, tfidf
 from mbsum.core.text.tokens import TokenKind, Tokens
 
@@ -92,10 +93,11 @@ class Corpus:
     @cached_property
     def is_foreign(self) -> Bools:
         """Whether the input marks a post as not in the main language, if the stream has one."""
-        languages = self.posts["lang"].str.extract(r"^([a-z]{2})(?:-|$)")
-        is_main = languages == pl.Series([languages.drop_nulls().mode().min()], dtype=pl.String)
-        has_main = 3 * is_main.sum() > languages.count()
-        return read_only(((~is_main).fill_null(False) & has_main).to_numpy())
+        return read_only(labelled_foreign(self.posts.frame).to_numpy())
+
+    def languages(self, rows: Ints) -> pl.Series:
+        """These posts' languages as labelled, or else as identified. ``und`` if they have none."""
+        return languages_of(self.posts.frame.select("text", "lang")[rows])
 
     @cached_property
     def is_reply(self) -> Bools:

@@ -45,6 +45,8 @@ class Posts:
     skipped: Mapping[str, int] = field(default_factory=dict)
     """How many records were left out, by reason."""
     notes: tuple[str, ...] = ()
+    withdrawn: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.String))
+    """The ids that their authors or the service withdrew, even if only a notice names them."""
 
     def __len__(self) -> int:
         return self.frame.height

@@ -1,6 +1,6 @@
 """From the text columns of all sources to the types of `Posts`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -9,8 +9,12 @@ from mbsum.core.errors import InputError
 from mbsum.core.limits import LONGEST_POST_BYTES
 from mbsum.core.posts import COUNTS, LINKS, SCHEMA, with_blanks
 from mbsum.core.text.copies import REPOST_PREFIX
+from mbsum.core.text.languages import code_of
+from mbsum.inputs.columns.kinds import BLANKS
 from mbsum.inputs.formats.tables import as_text
 from mbsum.inputs.settings import ReadSettings
+from mbsum.inputs.values.markup import unescaped, without_entities
+from mbsum.inputs.values.permalinks import web_address
 from mbsum.inputs.values.times import parse_times
 from mbsum.plugin.source import UNDECODABLE
 
@@ -21,13 +25,21 @@ READER_COLUMNS = {
     "tweet_id": "an id that is known to be a tweet's, and so tells the time",
     "group": "the cell that --group-by names",
     "is_plain": "filled if the text is not HTML-escaped",
+    "seen": "when the service first saw the post, which cannot be before it was written",
+    "account": "the author's id, which unlike a handle never changes",
     "deletes": "the id of a post that the record takes back",
-    "version_of": "what all versions of an edited post share",
+    "closes": "an account all of whose posts the record takes back",
+    "verdict": "why, if not because of a deletion; or that an earlier verdict is lifted",
+    "ruled_at": "when, if a later verdict can lift this one",
+    "replaces": "the ids, between spaces, of versions that were edited away",
+    "version_of": "what all versions and copies of a post share",
     "version": "a number or an ISO time that is highest for the latest version",
+    **{
+        f"original_{name}": "that of the post inside a repost"
+        for name in ("account", "version_of", "version")
+    },
 }
 WRONG_ENCODING = "not text in this encoding"
-_BLANKS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "-", "REDACTED")
-_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'"}
 _MULTIPLES = {"k": 1e3, "m": 1e6}
 
 
@@ -39,10 +51,9 @@ def admit(batch: pl.DataFrame) -> pl.DataFrame:
     columns = {name: as_text(batch[name]) for name in batch.columns if name in READER_COLUMNS}
     is_plain = columns.pop("is_plain", pl.Series([None])).is_not_null()
     if "text" in columns:
-        text = columns["text"]
-        escaped = (text.str.contains("&", literal=True) & ~is_plain).arg_true()
-        decoded = text.gather(escaped).str.replace_many(_ENTITIES)
-        columns["text"] = text.clone().scatter(escaped, decoded).str.strip_chars()
+        columns["text"] = without_entities(unescaped(columns["text"]), is_plain).str.strip_chars()
+    if "author" in columns and columns["author"].str.contains(r"""^b['"]|<""").any():
+        columns["author"] = unescaped(columns["author"])
     return pl.DataFrame(columns)
 
 
@@ -55,17 +66,19 @@ def clean(records: pl.DataFrame, config: ReadSettings, names: Sequence[str]) -> 
     given = {name for name in records.columns if name in READER_COLUMNS and records[name].count()}
     frame = pl.DataFrame([records["file"], *(as_text(records[name]) for name in given)]).rechunk()
     frame = with_blanks(frame, dict.fromkeys(READER_COLUMNS, pl.String()))
-    tidied = {
-        **{name: _id(name) for name in ("id", *LINKS, "deletes", "tweet_id")},
-        **{name: _label(name) for name in ("time", "date", "url")},
-        **{name: _label(name).str.strip_prefix("@") for name in ("author", "original_author")},
-        "lang": _label("lang").str.to_lowercase(),
+    tidiers: dict[str, Callable[[str], pl.Expr]] = {
+        **dict.fromkeys(("id", *LINKS, "deletes", "tweet_id"), _id),
+        **dict.fromkeys(("time", "date", "url", "account", "closes"), _label),
+        **dict.fromkeys(("author", "original_author"), _handle),
     }
+    # Most ids are plain digits, and need nothing.
+    numeric = {n for n in given if tidiers.get(n) is _id and frame[n].cast(pl.UInt64, strict=False).count() == frame[n].count()}
     frame = frame.with_columns(
+        *([_language(frame["lang"])] if "lang" in given else []),
         *(_count(frame[name]) for name in COUNTS if name in given),
-        **{name: value for name, value in tidied.items() if name in given},
+        **{name: tidy(name) for name, tidy in tidiers.items() if name in given - numeric},
     )
-    frame = _distrust_rounded_ids(frame, given)
+    frame = _with_web_addresses(_with_handles(_distrust_rounded_ids(frame, given)))
     text = pl.col("text")
     opens_as_repost = pl.when(text.str.contains(REPOST_PREFIX)).then(text)
     frame = frame.with_columns(
@@ -85,7 +98,11 @@ def clean(records: pl.DataFrame, config: ReadSettings, names: Sequence[str]) -> 
 
 def _label(name: str, where: pl.Expr | bool = True) -> pl.Expr:
     value = pl.when(where).then(name).str.strip_chars()
-    return pl.when(~value.is_in(_BLANKS)).then(value)
+    return pl.when(~value.is_in([*BLANKS, "[deleted]"])).then(value)
+
+
+def _handle(name: str) -> pl.Expr:
+    return _label(name).str.strip_prefix("@")
 
 
 def _id(name: str) -> pl.Expr:
@@ -98,6 +115,15 @@ def _id(name: str) -> pl.Expr:
     is_no_float = number.cast(pl.Float64).cast(pl.UInt64, strict=False) != number
     is_exact = (number < 10**15) | (number.is_not_null() & is_no_float.any().over("file"))
     return pl.when(~is_odd).then(name).when(is_exact).then(digits).otherwise(bare)
+
+
+def _language(labels: pl.Series) -> pl.Series:
+    """A tag such as ``pt-br`` stays, and a name such as ``Portuguese`` becomes its code."""
+    distinct = labels.drop_nulls().unique().to_frame("lang")
+    label = _label("lang").str.to_lowercase()
+    is_tag = label.str.contains(r"^(?:[a-z]{2}(?:[-_]\w+)*|zxx|art|q[a-t][a-z])$")
+    codes = distinct.select(pl.when(is_tag).then(label).otherwise(code_of(label))).to_series()
+    return labels.replace(distinct["lang"], codes)
 
 
 def _is_undecodable(name: str) -> pl.Expr:
@@ -132,6 +158,38 @@ def _distrust_rounded_ids(frame: pl.DataFrame, given: set[str]) -> pl.DataFrame:
     return frame.with_columns(
         id=pl.coalesce(linked, "id"), id_rounded=pl.col("id_rounded") & linked.is_null()
     )
+
+
+def _with_handles(frame: pl.DataFrame) -> pl.DataFrame:
+    """Where a post has only its account's id, any record of any file may have the handle."""
+    keys = {"author": "account", "original_author": "original_account"}
+    if not any(
+        (frame[name].is_null() & frame[key].is_not_null()).any() for name, key in keys.items()
+    ):
+        return frame
+    frame = frame.with_columns(pl.col("followers").cast(pl.Int64))
+    known = (
+        frame.drop_nulls(["account", "author"])
+        .group_by("account")
+        .agg(pl.max("author", "followers"))
+    )
+
+    def lent(column: str, key: str) -> pl.Expr:
+        return pl.col(key).replace_strict(known["account"], known[column], default=None)
+
+    return frame.with_columns(
+        pl.coalesce("author", lent("author", "account"), "account"),
+        pl.coalesce("original_author", lent("author", "original_account")),
+        pl.coalesce("followers", lent("followers", "account")),
+    )
+
+
+def _with_web_addresses(frame: pl.DataFrame) -> pl.DataFrame:
+    is_address = frame["id"].str.starts_with("at://") & frame["url"].is_null()
+    is_partial = frame["url"].str.starts_with("at://") | frame["url"].str.starts_with("/r/")
+    if not (is_address.any() or is_partial.any()):
+        return frame
+    return frame.with_columns(url=web_address(pl.coalesce("url", pl.when(is_address).then("id"))))
 
 
 def _check_readable(frame: pl.DataFrame, names: Sequence[str]) -> None:

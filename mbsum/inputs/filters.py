@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from mbsum.core.errors import InputError, OptionError
-from mbsum.core.text.languages import languages_of, primary
+from mbsum.core.text.languages import code_of, languages_of
 from mbsum.core.text.tokens import UNSPACED
 from mbsum.inputs.settings import ReadSettings
 
@@ -25,6 +25,7 @@ class Filters:
         self._until = _moment(config.until, "until", config.timezone)
         if self._since and self._until and self._since > self._until:
             raise OptionError("--since is later than --until. Swap them.")
+        self._languages = [_language(name) for name in _listed(config.lang) if name]
         self._query, self._exclude = _search(config.query), _search(config.exclude)
 
     def check(self, posts: pl.DataFrame) -> None:
@@ -50,9 +51,8 @@ class Filters:
             tests["after --until"] = pl.col("time") > self._until
         if self._config.author:
             tests["not by --author"] = ~_is_by(posts, _listed(self._config.author))
-        if self._config.lang:
-            wanted = pl.select(primary(pl.lit(pl.Series(_listed(self._config.lang))))).to_series()
-            tests["not in --lang"] = pl.lit(~languages_of(posts).is_in(wanted.to_list()))
+        if self._languages:
+            tests["not in --lang"] = pl.lit(~languages_of(posts).is_in(self._languages))
         if self._query is not None:
             tests["not matching --query"] = ~self._query
         if self._exclude is not None:
@@ -70,6 +70,12 @@ def _require(column: pl.Series, field: str, flag: str) -> None:
 
 def _listed(values: Iterable[str]) -> list[str]:
     return [part.strip().lstrip("@").lower() for value in values for part in value.split(",")]
+
+
+def _language(name: str) -> str:
+    if code := pl.select(code_of(pl.lit(name))).item():
+        return str(code)
+    raise OptionError(f"Unknown language {name!r}. Give its code, such as --lang fi.")
 
 
 def _voices(posts: pl.DataFrame) -> pl.Series:

@@ -37,8 +37,7 @@ class Gathered:
 
 
 def gather(given: Any, config: ReadSettings) -> list[Gathered]:
-    encoding = config.encoding or "utf-8-sig"
-    template = Source("The input", b"", encoding, config.columns, config.group_by)
+    template = Source("The input", b"", config.encoding, config.columns, config.group_by)
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
         return [_collect(template, from_polars(given.lazy().collect(), template, "Frame"))]
     if hasattr(given, "to_dict") and hasattr(given, "columns"):
@@ -144,18 +143,23 @@ def _collect(source: Source, batches: Iterable[pl.DataFrame]) -> Gathered:
 
 
 def _without_stray_text(found: list[Gathered], named: set[Source]) -> list[Gathered]:
-    """Beside an export, a text file is a read-me or a log far more often than posts."""
+    """Beside an export, a text file or a table of unknown prose is seldom one of posts."""
 
-    def is_doubtful(one: Gathered) -> bool:
-        is_called_posts = Path(one.source.name).name.startswith("posts.")
-        return PLAIN_TEXT in one.source.formats and not is_called_posts
+    def doubt(source: Source) -> str | None:
+        if Path(source.name).name.startswith("posts."):
+            return None
+        if PLAIN_TEXT in source.formats:
+            return "It is plain text. If it holds posts, name it as an input."
+        fields = {field for described in source.formats.values() for field in described}
+        if "text" in source.inferred and not fields >= {"time", "author", "id"}:
+            return "No column is named as a text. If it holds posts, name it as an input."
+        return None
 
-    if all(is_doubtful(one) for one in found if one.records.height):
+    if all(doubt(one.source) for one in found if one.records.height):
         return found
-    refusal = "It is plain text. If it holds posts, name it as an input."
     return [
         Gathered(one.source, refusal=refusal)
-        if is_doubtful(one) and one.records.height and one.source not in named
+        if (refusal := doubt(one.source)) and one.records.height and one.source not in named
         else one
         for one in found
     ]

@@ -13,7 +13,7 @@ from mbsum.core.files import short_names
 from mbsum.core.posts import Posts
 from mbsum.core.text.languages import languages_of
 from mbsum.core.text.links import LINK_PATTERN
-from mbsum.inputs.formats.columns import plain
+from mbsum.inputs.columns.names import plain
 from mbsum.inputs.formats.group_values import names_in
 from mbsum.inputs.loading import Input, Records, require_posts
 from mbsum.inputs.merging import DUPLICATE

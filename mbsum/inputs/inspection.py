@@ -13,11 +13,12 @@ import polars as pl
 from mbsum.core.posts import Posts
 from mbsum.core.text.escaping import cell, one_line
 from mbsum.core.text.languages import languages_of
-from mbsum.inputs.formats.columns import FIELDS
+from mbsum.inputs.columns.names import FIELDS
 from mbsum.inputs.merging import DUPLICATE, EARLIER_VERSION
 from mbsum.plugin.source import Source
 
 _MOST_LISTED = 8
+_MOST_IDENTIFIED = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,16 @@ class Inspection:
             reason=reason,
         )
 
+    @cached_property
+    def _languages(self) -> dict[str, int]:
+        """Labels are counted. Of very many posts without one, a sample stands for the rest."""
+        posts = self.posts.frame.select("text", "lang")
+        unlabelled = posts.filter(pl.col("lang").is_null())
+        step = unlabelled.height // _MOST_IDENTIFIED + 1
+        sampled = languages_of(unlabelled.gather_every(step))
+        spread = sampled.gather(pl.int_range(unlabelled.height, eager=True) // step)
+        return _counts(pl.concat([languages_of(posts.drop_nulls("lang")), spread]))
+
     def to_dict(self) -> dict[str, Any]:
         sizes = _counts(self._ledger["file"])
         times = self.posts["time"].drop_nulls()
@@ -76,7 +87,7 @@ class Inspection:
             "undated": len(self.posts) - len(times),
             "timezone": self.timezone,
             "zones": _counts(self._ledger.filter(pl.col("reason").is_null())["zone"]),
-            "languages": _counts(languages_of(self.posts.frame)),
+            "languages": self._languages,
             "languages_guessed": self.posts["lang"].null_count(),
             "notes": list(self.posts.notes),
         }

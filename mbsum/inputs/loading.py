@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import IO, Any, Self, TypeAlias
 
@@ -13,12 +13,13 @@ from mbsum.core.errors import InputError, OptionError, unknown
 from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.text.wording import tallied
 from mbsum.inputs.cleaning import clean
+from mbsum.inputs.columns.names import FIELDS, check_chosen
 from mbsum.inputs.filters import Filters
-from mbsum.inputs.formats.columns import FIELDS, check_chosen
 from mbsum.inputs.gathering import Gathered, gather, with_group
 from mbsum.inputs.inspection import Inspection
-from mbsum.inputs.merging import DUPLICATE, merge, remarks, withdraw
+from mbsum.inputs.merging import DUPLICATE, holes, merge, remarks
 from mbsum.inputs.settings import ReadSettings
+from mbsum.inputs.withdrawing import withdraw
 from mbsum.plugin.source import Source
 
 Input: TypeAlias = str | os.PathLike[str] | Posts | pl.DataFrame | IO[Any] | Iterable[Any]
@@ -64,6 +65,8 @@ class Records:
     frame: pl.DataFrame
     sources: Sequence[Source]
     filters: Filters
+    withdrawn: pl.Series
+    timezone: str
     notes: Sequence[str] = ()
 
     @classmethod
@@ -82,7 +85,9 @@ class Records:
         keys = {key: None for source in sources for key in source.keys}
         check_chosen(keys, {} if isinstance(posts, Posts) else config.columns)
         cleaned = clean(_stacked(found), config, [source.name for source in sources])
-        return cls(withdraw(cleaned.with_row_index("row")), sources, filters, notes)
+        frame, withdrawn = withdraw(cleaned.with_row_index("row"))
+        withdrawn = posts.withdrawn if isinstance(posts, Posts) else withdrawn
+        return cls(frame, sources, filters, withdrawn, config.timezone or "UTC", notes)
 
     def take(self, rows: pl.Series) -> Self:
         return replace(self, frame=self.frame[rows].drop("row").with_row_index("row"), notes=())
@@ -99,7 +104,12 @@ class Records:
         }
         kept = merged.filter(reasons.is_null()) if reasons.count() else merged
         notes = (*self.notes, *remarks(kept))
-        return Posts(kept.select(*SCHEMA), _tally(fates["reason"], {}), notes), pl.DataFrame(fates)
+        if is_whole and kept["time"].count():
+            # A hole that a filter makes is none in the collection.
+            span = merged["time"].is_between(kept["time"].min(), kept["time"].max())
+            notes += tuple(holes(merged["time"].filter(span), self.timezone))
+        posts = Posts(kept.select(*SCHEMA), _tally(fates["reason"], {}), notes, self.withdrawn)
+        return posts, pl.DataFrame(fates)
 
 
 def _check_options(config: ReadSettings) -> None:
@@ -127,7 +137,25 @@ def _notes_on_files(found: list[Gathered]) -> list[str]:
     notes = [f"Left out {name}. {refusal}" for name, refusal in refused[:_MOST_FILES_NAMED]]
     if others := refused[_MOST_FILES_NAMED:]:
         notes.append(f"Also left out: {', '.join(name for name, _ in others)}.")
-    return notes + sorted(f"{one.source.name}: {n}" for one in found for n in one.source.notes)
+    files_of: dict[str, list[str]] = {}
+    for source in sorted((one.source for one in found if not one.refusal), key=lambda s: s.name):
+        for note in (*source.notes, *_inferences(source)):
+            files_of.setdefault(note, []).append(source.name)
+    for note, (name, *others_alike) in files_of.items():
+        more = f" and {len(others_alike):,} more" if others_alike else ""
+        notes.append(f"{name}{more}: {note}")
+    return notes
+
+
+def _inferences(source: Source) -> Iterator[str]:
+    columns = [f"{f} from {source.inferred[f][:40]!r}" for f in FIELDS if f in source.inferred]
+    if columns:
+        yield f"Going by the values, took {', '.join(columns)}. Change that with --column FIELD=NAME."
+    # Only a file that was read as text has had its encoding detected.
+    if not (encoding := vars(source).get("detected_encoding", "utf")).lower().startswith(
+        "utf"
+    ) and (not source.formats.keys() & {"Workbook", "Parquet"}):
+        yield f"Read as {encoding}. If letters look wrong, give another with --encoding."
 
 
 def _tally(reasons: pl.Series, earlier: Mapping[str, int]) -> dict[str, int]:

@@ -9,7 +9,10 @@ from mbsum.core.posts import SCHEMA, with_blanks
 
 DUPLICATE, EARLIER_VERSION = "duplicate", "earlier version"
 _STRAY = timedelta(days=20 * 365)
-_LONGEST_SERIAL = 10
+LONGEST_SERIAL = 10
+_SHORTEST_HOLE = timedelta(days=7)
+_BESIDE_HOLE = 10
+_MOST_HOLES = 3
 _IDENTITY = ("id", "text", "time", "author")
 _REMARKS = {
     "time_unread": "Posts kept without a time, because it could not be read",
@@ -17,44 +20,6 @@ _REMARKS = {
     "id_rounded": "Posts whose id a spreadsheet has rounded, so that it gets a suffix and no link",
     "id_shared": "Different posts that share an id, told apart by a suffix",
 }
-
-
-def withdraw(records: pl.DataFrame) -> pl.DataFrame:
-    """Mark the records that other records rule out, in whichever file and order they come."""
-    id_, reason = pl.col("id"), pl.col("skipped")
-    # A serial number may be another post's in another file.
-    is_global = (id_.str.len_bytes() > _LONGEST_SERIAL) & ~pl.col("id_rounded")
-    barred = pl.concat(
-        [
-            records.select(id=pl.col("deletes").drop_nulls()).with_columns(
-                skipped=pl.lit("deleted")
-            ),
-            records.filter(reason.is_in(["deleted", "private", "promoted"]), is_global).select(
-                id_, reason
-            ),
-        ]
-    )
-    if barred.height:
-        barred = barred.group_by("id").min()
-        rulings = (
-            pl.col(name).replace_strict(barred["id"], barred["skipped"], default=None)
-            for name in ("id", "repost_of")
-        )
-        records = records.with_columns(skipped=pl.coalesce(reason, *rulings))
-    if records["version_of"].count():
-        post = pl.when(reason.is_null()).then("version_of")
-        version = pl.col("version").fill_null("").str.pad_start(30, "0")
-        copy = pl.concat_str(version, id_)
-        outdated = (
-            pl.when(version < version.max().over(post))
-            .then(pl.lit(EARLIER_VERSION))
-            .when(copy < copy.max().over(post))
-            .then(pl.lit(DUPLICATE))
-        )
-        records = records.with_columns(
-            skipped=pl.when(post.is_null()).then(reason).otherwise(outdated)
-        )
-    return records
 
 
 def merge(records: pl.DataFrame) -> pl.DataFrame:
@@ -81,6 +46,36 @@ def remarks(posts: pl.DataFrame) -> list[str]:
     ]
 
 
+def holes(times: pl.Series, zone: str) -> list[str]:
+    """Weeks without a post, where the posts on either side come far closer together."""
+    time = pl.col("end")
+    gap = time - time.shift()
+    sides = pl.max_horizontal(
+        time.shift() - time.shift(_BESIDE_HOLE), time.shift(1 - _BESIDE_HOLE) - time
+    )
+    is_flanked = (time.shift(_BESIDE_HOLE) - time.shift(1 - _BESIDE_HOLE)).is_not_null()
+    dated = times.drop_nulls().dt.convert_time_zone(zone)
+    if not (dated.diff() >= _SHORTEST_HOLE).any():
+        return []
+    found = (
+        dated.to_frame("end")
+        .with_columns(start=time.shift(), gap=gap)
+        .filter(gap >= _SHORTEST_HOLE, gap > sides * 3, is_flanked)
+    )
+    longest = found.sort("gap", "end", descending=True).head(_MOST_HOLES).sort("end")
+    spans = [
+        f"{start:%Y-%m-%d} and {end:%Y-%m-%d} ({gap.days:,} days)"
+        for end, start, gap in longest.rows()
+    ]
+    more = (
+        f", and in {found.height - len(spans):,} shorter gaps" if found.height > len(spans) else ""
+    )
+    note = (
+        f"There are no posts between {', between '.join(spans)}{more}. Collecting may have stopped."
+    )
+    return [note] if spans else []
+
+
 def _name_the_nameless(frame: pl.DataFrame) -> pl.DataFrame:
     """Make up missing ids from the content, which unlike a row number survives shuffling."""
     nameless = frame["id"].is_null()
@@ -102,7 +97,7 @@ def _merge_duplicates(frame: pl.DataFrame) -> pl.DataFrame:
     rules = {
         ("id", "text"): is_sound,
         # Scrapers spell one post's links and names anew, but a serial number proves nothing.
-        ("id", "time"): is_sound & is_dated & (pl.col("id").str.len_bytes() > _LONGEST_SERIAL),
+        ("id", "time"): is_sound & is_dated & (pl.col("id").str.len_bytes() > LONGEST_SERIAL),
         # Without a time and an author, the same words may well be from different people.
         _IDENTITY: ~is_sound & is_dated & pl.col("author").is_not_null(),
     }

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from mbsum.core.entries import Support
 from mbsum.core.text import escaping
+from mbsum.core.text.wording import clock, credited
 from mbsum.outputs import templating
 from mbsum.outputs.chart import Chart, bars_path
 from mbsum.outputs.result import Result, Section
@@ -55,10 +56,10 @@ def _pages(result: Result) -> jinja2.Environment:
 
     def minute(time: datetime) -> str:
         local = time.astimezone(zone)
-        return f"{local.day} {local:%b %Y, %H:%M}"
+        return f"{local.day} {local:%b %Y}{clock(local, ', ')}"
 
     pages = templating.environment()
-    pages.filters.update(minute=minute, url=escaping.url)
+    pages.filters.update(minute=minute, credited=credited, url=escaping.url)
     pages.globals.update(zone=zone.key, Support=Support)
     return pages
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from mbsum.core.budget import Budget
 from mbsum.core.entries import Entry
 from mbsum.core.text import escaping
-from mbsum.core.text.wording import counted
+from mbsum.core.text.wording import clock, counted, credited
 from mbsum.outputs.result import Result
 from mbsum.pipeline.findings import Findings
 
@@ -110,13 +110,14 @@ def _follow_up(found: Findings, entry: Entry) -> str:
 
 
 def _credit(entry: Entry) -> str:
-    parts = [f"@{entry.author}"] if entry.author else []
+    parts = [credited(entry.author)] if entry.author else []
     if entry.reposted_by:
-        parts.append(f"reposted by @{entry.reposted_by}")
+        parts.append(f"reposted by {credited(entry.reposted_by)}")
     if entry.support and entry.support.posts > 1:
         parts.append(f"one of {entry.support}")
     return ", ".join(parts)
 
 
 def _minute(found: Findings, time: datetime) -> str:
-    return f"{time.astimezone(found.config.zone):%Y-%m-%d %H:%M}"
+    local = time.astimezone(found.config.zone)
+    return f"{local:%Y-%m-%d}{clock(local, ' ')}"

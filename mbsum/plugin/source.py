@@ -3,13 +3,14 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Self
 
+import chardet
 from xopen import xopen
 
 from mbsum.core.errors import InputError
@@ -22,6 +23,12 @@ codecs.register_error("mbsum.mark", lambda error: (UNDECODABLE, error.end))
 ZIP_MAGIC = b"PK\3\4"
 _TAR_MAGIC = (b"ustar\0", b"ustar  \0")
 _HEAD = 1 << 16
+# Code pages of one script look too alike to be told apart, so each script has only its commonest.
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp1256 gb18030 cp932 cp949"
+)
+_STRETCH = 1 << 22
+_SUSPECT_RATIO = 100
 
 
 class NoPostsError(InputError):
@@ -32,7 +39,8 @@ class NoPostsError(InputError):
 class Source:
     name: str
     content: Path | bytes
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
+    """The user's choice. Without one, it is detected."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The user's own mapping, from a column of `Posts` to the name it has in this file."""
     group_by: str | None = None
@@ -41,6 +49,8 @@ class Source:
     """For ``mbsum inspect``: each format that a reader found, and where its fields came from."""
     keys: dict[str, None] = field(default_factory=dict, init=False)
     """The columns or keys that a built-in reader met, in order."""
+    inferred: dict[str, str] = field(default_factory=dict, init=False)
+    """The fields whose column a built-in reader chose by its values."""
     notes: list[str] = field(default_factory=list, init=False)
     """What a reader has to tell the user about this file."""
 
@@ -53,13 +63,32 @@ class Source:
     def open_bytes(self) -> Iterator[IO[bytes]]:
         """The content, with any gzip, bzip2, xz or Zstandard compression undone."""
         with self.open_packed() as packed, xopen(packed, "rb", threads=0) as unpacked:
-            yield packed if unpacked is packed else io.BufferedReader(_Bounded(unpacked, packed))
+            if unpacked is packed:
+                yield packed
+            else:
+                yield io.BufferedReader(_Bounded(unpacked, packed, self._check_size))
+
+    def _check_size(self) -> None:
+        """Unpacking alone meets the limit far sooner than reading posts does."""
+        with self.open_packed() as packed, xopen(packed, "rb", threads=0) as unpacked:
+            stream, buffer = _Bounded(unpacked, packed, None), bytearray(_STRETCH)
+            while stream.readinto(buffer):
+                pass
+
+    @cached_property
+    def detected_encoding(self) -> str:
+        with self.open_bytes() as stream:
+            found = chardet.detect(
+                stream.read(_HEAD), include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
+            )
+        # A file that begins in ASCII may go on in UTF-8.
+        return (found["encoding"] or "utf-8").replace("ascii", "utf-8")
 
     @contextmanager
     def open_text(self) -> Iterator[IO[str]]:
         """Every kind of line ending reads as a line feed."""
         with self.open_bytes() as stream:
-            yield io.TextIOWrapper(stream, self.encoding, "mbsum.mark")
+            yield io.TextIOWrapper(stream, self.encoding or self.detected_encoding, "mbsum.mark")
 
     @cached_property
     def magic(self) -> bytes:
@@ -102,8 +131,12 @@ def suffix_of(name: str) -> str:
 class _Bounded(io.RawIOBase):
     """Unpacked bytes, for as long as they stay in proportion to the packed ones."""
 
-    def __init__(self, unpacked: IO[bytes], packed: IO[bytes]) -> None:
-        self._unpacked, self._packed, self._count = unpacked, packed, 0
+    def __init__(
+        self, unpacked: IO[bytes], packed: IO[bytes], on_suspicion: Callable[[], None] | None
+    ) -> None:
+        self._unpacked, self._packed, self._on_suspicion = unpacked, packed, on_suspicion
+        self._count = 0
+        self._stretch_start = (0, 0)
 
     def readable(self) -> bool:
         return True
@@ -115,5 +148,12 @@ class _Bounded(io.RawIOBase):
             raise OSError(f"{error}; copy or download it again") from None
         buffer[: len(data)] = data
         self._count += len(data)
-        check_unpacked(self._count, self._packed.tell())
+        place = self._packed.tell()
+        check_unpacked(self._count, place)
+        count_before, place_before = self._stretch_start
+        if self._on_suspicion and self._count - count_before > _STRETCH:
+            self._stretch_start = (self._count, place)
+            if self._count - count_before > _SUSPECT_RATIO * (place - place_before):
+                check, self._on_suspicion = self._on_suspicion, None
+                check()
         return len(data)

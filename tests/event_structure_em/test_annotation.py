@@ -7,6 +7,7 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mbsum
 from mbsum_event_structure_em.annotation.annotations import Annotations
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
 from mbsum_event_structure_em.annotation.discourse import Discourse, discourse_types
@@ -174,4 +175,6 @@ def test_identity_needs_a_shared_stem_and_entity():
     ],
 )
 def test_language(text, is_english):
-    assert ANNOTATOR.understands(split(text))[0] == is_english
+    others = ["The bridge is closed until the morning", "Crews are still working on the road"]
+    corpus = mbsum.Corpus(mbsum.read({"id": n, "text": t} for n, t in enumerate([text, *others])))
+    assert Annotations.of(corpus, np.arange(3), ANNOTATOR).is_understood[0] == is_english

@@ -153,12 +153,30 @@ def test_a_folder_of_text_or_of_renamed_scripts(write, tmp_path):
     assert mbsum.read(tmp_path / "b")["text"].to_list() == [TEXT, "b/posts.txt"]
 
 
-def test_another_encoding_is_asked_for_and_not_guessed():
-    content = table(*({"text": f"Año {n}", "id": n} for n in range(9)))
-    for encoding in ("cp1252", "utf-16"):
-        with pytest.raises(mbsum.InputError, match="--encoding"):
-            mbsum.read(content.encode(encoding))
-        assert mbsum.read(content.encode(encoding), encoding=encoding)["text"][0] == "Año 0"
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Año – café’s", "cp1252"),
+        ("Año 🌊", "utf-16"),
+        ("Año 🌊", "utf-16-le"),
+        ("Река вышла из берегов", "cp1251"),
+        ("今天早上渡轮停航了", "gbk"),
+    ],
+)
+def test_the_encoding_is_detected(text, encoding):
+    posts = mbsum.read(table(*({"text": text, "id": n} for n in range(9))).encode(encoding))
+    assert posts["text"][0] == text
+    assert ("--encoding" in str(posts.notes)) == (not encoding.startswith("utf"))
+
+
+def test_a_chosen_encoding_overrules_the_detected_one():
+    assert mbsum.read("text\nPowódź\n".encode("cp1250"), encoding="cp1250")["text"][0] == "Powódź"
+
+
+def test_utf8_survives_a_long_start_in_ascii_and_a_stray_byte():
+    assert mbsum.read(("Ferry late\n" * 9000 + "Año\n").encode())["text"].is_in(["Año"]).any()
+    content = "id,text\n1,Año más…\n".encode() + b"2,A\xf1o\n"
+    assert mbsum.read(content)["text"].to_list() == ["Año más…", "Año"]
 
 
 def test_a_folder_names_what_it_leaves_out(write, tmp_path):

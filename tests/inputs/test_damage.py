@@ -45,7 +45,7 @@ CSV, LINES = table(*RECORDS), lines(*RECORDS)
         (CSV.replace('2, más"', "2, más"), "2"),
         (CSV.replace('2, más"', '2, más",x,y'), "2"),
         (CSV.encode()[:-10], "5"),
-        (CSV.encode().replace("ño 2".encode(), b"\xf1o 2"), "2"),
+        (CSV.encode("utf-8-sig").replace("ño 2".encode(), b"\xf1o 2"), "2"),
     ],
     ids=lambda value: str(len(value)),
 )
@@ -96,6 +96,15 @@ def test_what_unpacks_out_of_all_proportion_is_refused(monkeypatch):
     for packed in (gzip.compress(content), archive.getvalue()):
         with pytest.raises(mbsum.InputError, match="times its size"):
             mbsum.read(packed)
+
+
+def test_it_is_refused_before_its_records_are_read(monkeypatch):
+    monkeypatch.setattr(limits, "_ALWAYS_UNPACKED", 30_000_000)
+    read, next_value = [], json_values._next_value
+    monkeypatch.setattr(json_values, "_next_value", lambda *a: read.append(1) or next_value(*a))
+    with pytest.raises(mbsum.InputError, match="times its size"):
+        mbsum.read(gzip.compress(b'{"text": "%s"}\n' % (b"a" * 987) * 70_000))
+    assert len(read) < 10_000
 
 
 def survives(posts):

@@ -24,7 +24,7 @@ LANGUAGES = {
     ),
     "zh": (
         "地震 救援 倒塌 伤亡 废墟 灾区",
-        "选举 投票 候选 政党 竞争 结果",
+        "选举 投票 候选 政党 竞争 总统",
         "的 了 是 在 我们 已经",
     ),
 }
@@ -70,6 +70,37 @@ def test_a_stop_word_of_another_language_is_a_word_in_english():
         "die",
         "war",
     ]
+
+
+def test_lists_spare_the_words_of_news():
+    news = ["fire", "found", "two", "back", "won", "help"]
+    assert words(f"They've said it isn't {' '.join(news)}") == news
+
+
+def test_a_minority_languages_stop_words_are_known_by_their_company():
+    english = ["The war is over and they are home"] * 30
+    assert words("Die Brücke ist nicht mehr da und war alt", *english) == ["brücke", "mehr", "war", "alt"]
+
+
+SENTENCES = {
+    "en": "The ferry is cancelled this morning because of the fog",
+    "pl": "Prom jest dziś rano odwołany z powodu gęstej mgły",
+    "sv": "Färjan är inställd i dag på grund av dimman",
+    "fi": "Lautta on peruttu tänä aamuna sumun vuoksi",
+}
+
+
+@pytest.mark.parametrize("code", SENTENCES)
+def test_unlabelled_posts_are_identified(code):
+    posts = [{"text": text} for text in SENTENCES.values()]
+    assert mbsum.read(posts, lang=code)["text"].to_list() == [SENTENCES[code]]
+
+
+def test_a_language_may_be_given_by_name():
+    labels = ["English", "eng", "['en']", "en-GB", "Español", "Suomi"]
+    posts = [{"id": n, "text": SENTENCES["fi"], "lang": label} for n, label in enumerate(labels)]
+    assert mbsum.read(posts, lang="english")["id"].to_list() == ["0", "1", "2", "3"]
+    assert mbsum.read(posts, lang="es,fi")["id"].to_list() == ["4", "5"]
 
 
 def test_scripts():

@@ -28,6 +28,18 @@ def times(*stated, id=None, **options):
         "Tue Mar 05 2024 15:05:09 GMT+0100 (Central European Standard Time)",
         "March 5th, 2024 at 4:05:09 pm UTC+2",
         "2024年3月5日 14:05:09",
+        "2024年3月5日 下午2:05:09",
+        "2024. 3. 5. 오후 2:05:09",
+        "2024年3月5日 14時05分09秒",
+        "2024-03-05 14.05.09",
+        "5 de marzo de 2024, 2:05:09 p. m.",
+        "Dienstag, 5. März 2024 um 15:05:09 MEZ",
+        "mardi 5 mars 2024 à 14:05:09",
+        "5 марта 2024 г. 14:05:09",
+        "2024-03-05 15:05:09 Europe/Berlin",
+        "2024-03-05T15:05:09+01:00[Europe/Berlin]",
+        "2024-03-05 21:05:09 WIB",
+        "March 5, 2024 9:05:09 AM Eastern Standard Time",
         1709647509,
         1709647509000,
         45356.5869097,
@@ -36,6 +48,49 @@ def times(*stated, id=None, **options):
 )
 def test_spellings_of_one_time(stated):
     assert times(stated) == [TIME]
+
+
+@pytest.mark.parametrize("stated", ["25-03-2024 14.05", "25/03/2024 14h05", "25.3.2024 klo 14.05"])
+def test_regional_clocks(stated):
+    assert times(stated) == [datetime(2024, 3, 25, 14, 5, tzinfo=UTC)]
+
+
+def test_a_day_gets_its_time_from_a_tweets_id_or_is_shown_without_one():
+    assert times("2024-03-05", id=ID) == [TIME]
+    posts = [{"text": "Ferry late", "date": "2024-03-05", "author_id": 990001}]
+    summary = mbsum.run(posts, detector="none", ranker="centroid", timezone="Asia/Tokyo")
+    assert "2024-03-05" in summary.render("text")
+    assert "00:00" not in summary.render("text")
+    assert ">5 Mar 2024</time>" in summary.render("html")
+    assert all("account 990001" in summary.render(name) for name in ("text", "html"))
+
+
+def test_a_hole_in_the_collection_is_mentioned_and_a_sparse_stream_is_not():
+    def notes(hours, **options):
+        posts = [{"text": f"Post {h}", "time": TIME + timedelta(hours=h)} for h in hours]
+        return mbsum.read(posts, **options).notes
+
+    (note,) = notes([*range(30), *range(600, 630)])
+    assert "between 2024-03-06 and 2024-03-30 (23 days)" in note
+    assert notes(range(0, 9000, 200)) == ()
+    assert notes([*range(30), *range(600, 630)], until="2024-03-10") == ()
+
+
+@pytest.mark.parametrize(
+    ("saved", "written"),
+    [
+        (r"b'It\xe2\x80\x99s \'late\'\nagain &amp; again'", "It’s 'late'\nagain & again"),
+        ('b"It\'s late"', "It's late"),
+        ("<U+20AC>4 <U+0001F30A> <f0><U+009F><U+008C><U+008A>", "€4 🌊 🌊"),
+        ("<ed><U+00A0><U+00BC><ed><U+00BC><U+008A> <ed><a0><bc><ed><bc><8a>", "🌊 🌊"),
+        ("Itâ€™s the cafÃ©", "It’s the café"),
+        ('<p>RT <a href="x">@bo</a>Late</p><ul><li>one</li><li>two</li></ul>', "RT @bo Late\n\n\none\ntwo"),
+        ("<p>Toll is <del>20</del> 2</p>", "Toll is 2"),
+        ("b'cause it's <3 <b> NÃO", "b'cause it's <3 <b> NÃO"),
+    ],
+)
+def test_text_is_as_it_was_written(saved, written):
+    assert mbsum.read(table({"id": 1, "text": saved}).encode())["text"][0] == written
 
 
 def test_day_and_month_are_settled_by_evidence_or_asked():

@@ -113,7 +113,38 @@ def test_a_handle_stays_as_a_word_only_if_many_accounts_use_it_so():
     posts = [{"text": "Call the police", "author": f"a{n}"} for n in range(10)]
     posts += [{"text": "Buy at shopco, says @police", "author": "shopco"}] * 30
     masked = Mask(mbsum.read(records(*posts))).text("police shopco @police")
-    assert masked == "police user11 @user12"
+    assert masked == "police [name] @user12"
+
+
+def test_a_word_that_is_also_an_account_neither_changes_nor_unmasks_it():
+    posts = [
+        {"text": "Our maps are back", "author": "Quillmap"},
+        {"text": "Quillmap is down, says @Quillmap", "author": "bo_2"},
+        {"text": "Hello", "author": "Port Tessel"},
+        *({"text": "Fog in Port Tessel", "author": f"a{n}"} for n in range(10)),
+    ]
+    mask = Mask(mbsum.read(records(*posts)))
+    assert mask.text("Quillmap is down in Port Tessel, bo_2") == "Quillmap is down in Port Tessel, user2"
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("On +44 7700 900123 or 07700900456 or (202) 555-0143", "On [phone] or [phone] or [phone]"),
+        ("WhatsApp 447700900789, 202.555.0143, 555-0143.", "WhatsApp [phone], [phone], [phone]."),
+        ("Au 01 99 00 12 34 ou 01.99.00.12.34", "Au [phone] ou [phone]"),
+        ("电话13800138000，或612 345 678", "电话[phone]，或[phone]"),
+        ("Try 0917-555-0143/0918-555-0143", "Try [phone]/[phone]"),
+        ("IBAN GB00 TEST 0000 0000 0000 01 NOW, DE00123456780000000001", "IBAN [iban] NOW, [iban]"),
+        ("o'hara@example.com, mira(at)example.org, bo [at] mail [dot] de", "[email], [email], [email]"),
+        ("See miraq.de and miraq.photography or t.me/miraq", "See and or"),
+        ("Shut.It was 3.5km in map.jpg", None),
+        ("2024-03-05 14:05, 05/03/2024, 2019-2020, 1,204,000 or 1.204.000 or 12 000 000", None),
+        ("At 51.50735, -0.12776: 6-4 3-6 7-5 6-2, $123456789, 1500-2000 homes", None),
+    ],
+)
+def test_contacts_go_and_figures_stay(text, masked):
+    assert Mask(mbsum.read(records({"text": "Hello"}))).text(text) == (masked or text)
 
 
 def test_a_pipeline_hides_them_too_even_in_a_file_that_a_stage_writes(tmp_path):

@@ -1,60 +1,131 @@
-"""Each post's language: as the export labels it, or else by its script and its commonest words."""
+"""The language of a post or a stream: as the export labels it, or else as py3langid identifies it.
+
+The identifier takes half a second to load and half a minute for a million posts. So it sees a
+sample of a stream that is not plainly English, and every post only when someone asks.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
 
 import polars as pl
 
 from mbsum.core.text.links import LINK_PATTERN
-from mbsum.core.text.wordlists import STOP_WORDS_OF
+from mbsum.core.text.stop_words import LISTED, stop_words_of
 
 UNKNOWN = "und"
 _NO_LANGUAGE = r"^(?:und|zxx|art|q[a-t][a-z])$"
-_FORMER_CODES = {"in": "id", "iw": "he"}
-# The first match wins: Japanese also uses Han, and Persian and Ukrainian add letters to a script.
-_SCRIPTS = {
-    "ja": r"[\p{Hiragana}\p{Katakana}]{2}",
-    "ko": r"\p{Hangul}{2}",
-    "zh": r"\p{Han}{2}",
-    "th": r"\p{Thai}{2}",
-    "ur": "[ٹڈڑںے]",
-    "fa": "[پچژگکی]",
-    "ar": r"\p{Arabic}{2}",
-    "he": r"\p{Hebrew}{2}",
-    "hi": r"\p{Devanagari}{2}",
-    "el": r"\p{Greek}{3}",
-    "uk": "[іїєґ]",
-    "ru": r"\p{Cyrillic}{2}",
+# Other codes and names, in English and in the language itself. Posts with any other are identified.
+_SPELLINGS = {
+    "ar": "ara arabic العربية",
+    "de": "deu ger german deutsch",
+    "en": "eng english",
+    "es": "spa spanish español espanol",
+    "fa": "fas per persian farsi",
+    "fr": "fra fre french français",
+    "he": "iw heb hebrew",
+    "hi": "hin hindi",
+    "id": "in ind indonesian",
+    "it": "ita italian italiano",
+    "ja": "jpn japanese 日本語",
+    "ko": "kor korean 한국어",
+    "nl": "nld dut dutch nederlands",
+    "no": "nb nor norwegian norsk",
+    "pl": "pol polish polski",
+    "pt": "por portuguese português",
+    "ru": "rus russian русский",
+    "sv": "swe swedish svenska",
+    "th": "tha thai",
+    "tr": "tur turkish türkçe",
+    "uk": "ukr ukrainian",
+    "zh": "zho chi chinese 中文",
 }
-_LATIN = ("en", "es", "pt", "fr", "it", "de", "nl", "tr", "id")
+_CODES = {name: code for code, names in _SPELLINGS.items() for name in names.split()}
+_NOT_WORDS = rf"{LINK_PATTERN}|[@#$][A-Za-z0-9_]\w*|\bRT\b|[^\p{{L}}\p{{M}}'’ ]"
+_LONGEST_READ = 300
+_SAMPLE = 500
+_LEAST_EVIDENCE = 20
+# How much likelier than the stream's main language, as a logarithm, another has to be.
+_MARGIN = 12
 
 
-def primary(tags: pl.Expr) -> pl.Expr:
-    """``pt`` for ``pt-br``."""
-    return tags.str.replace(r"[-_].*", "").replace(_FORMER_CODES)
+def code_of(labels: pl.Expr) -> pl.Expr:
+    """``pt`` for ``pt-br`` or ``portuguese``, and null for a name that is not known."""
+    first = labels.str.extract(r"(\p{L}+)").replace(_CODES)
+    return (
+        pl.when(first.str.contains("^[a-z]{2,3}$")).then(first).str.replace(_NO_LANGUAGE, UNKNOWN)
+    )
 
 
 def languages_of(posts: pl.DataFrame) -> pl.Series:
-    stated = posts.select(primary(pl.col("lang")).str.replace(_NO_LANGUAGE, UNKNOWN)).to_series()
+    stated = _stated(posts)
     unlabelled = stated.is_null().arg_true()
-    return stated.scatter(unlabelled, _guess(posts["text"].gather(unlabelled), stated))
+    return stated.scatter(unlabelled, _identify(posts["text"].gather(unlabelled)))
 
 
-def _guess(texts: pl.Series, stated: pl.Series) -> pl.Series:
-    text, words = pl.col("text"), pl.col("words")
-    votes = [
-        words.list.eval(pl.element().is_in(STOP_WORDS_OF[code])).list.sum().alias(code)
-        for code in _LATIN
-    ]
-    by_script = [pl.when(text.str.contains(s)).then(pl.lit(code)) for code, s in _SCRIPTS.items()]
-    evidence = (
-        pl.LazyFrame({"text": texts})
-        .select(text.str.to_lowercase().str.replace_all(rf"{LINK_PATTERN}|[@#]\w+", " "))
-        .with_columns(words=text.str.extract_all(r"[\p{Latin}']+"))
-        .select(*votes, script=pl.coalesce(by_script), has_words=words.list.len() > 0)
-        .collect(engine="streaming")
-    )
-    # A tie, such as a headline with no telling word, goes to the stream's commoner language.
-    most = pl.max_horizontal(_LATIN)
-    leads = evidence.filter(most > 0).select((pl.col(code) == most).sum() for code in _LATIN)
-    commonest_first = sorted(_LATIN, key=lambda code: -leads[code][0] - (stated == code).sum())
-    by_words = pl.coalesce(pl.when(pl.col(c) == most).then(pl.lit(c)) for c in commonest_first)
-    guess = pl.coalesce("script", pl.when("has_words").then(by_words), pl.lit(UNKNOWN))
-    return evidence.select(guess).to_series()
+def labelled_foreign(posts: pl.DataFrame) -> pl.Series:
+    """Whether a post's label is not the stream's main language, if it has one."""
+    stated = _stated(posts).replace(UNKNOWN, None)
+    is_main = stated == pl.Series([stated.drop_nulls().mode().min()], dtype=pl.String)
+    return (~is_main).fill_null(False) & (3 * is_main.sum() > stated.count())
+
+
+def main_language(texts: pl.Series, uses: Mapping[str, int]) -> str:
+    """English, unless the ``uses`` of the commonest words show another's grammar to be commoner."""
+
+    def votes(code: str) -> int:
+        return sum(uses[word] for word in stop_words_of(code).intersection(uses))
+
+    needed = max(1.5 * votes("en"), _LEAST_EVIDENCE)
+    if not any(votes(code) >= needed for code in LISTED):
+        return "en"
+    found = _commonest(_words(_sample(texts)))
+    return found if found not in LISTED or votes(found) >= needed else "en"
+
+
+def _stated(posts: pl.DataFrame) -> pl.Series:
+    labels = posts["lang"].drop_nulls().unique()
+    codes = pl.select(code_of(pl.lit(labels))).to_series()
+    return posts["lang"].replace(labels, codes)
+
+
+def _identify(texts: pl.Series) -> pl.Series:
+    """A few words fit many languages, so a doubtful text goes to the commonest."""
+    if texts.is_empty():
+        return texts
+    words = _words(texts)
+    distinct = words.filter(words != "").unique()
+    main = _commonest(_sample(words))
+
+    def language(text: str) -> str:
+        best, score = _identifier().classify(text)
+        is_clear = best == main or score - dict(_identifier().rank(text))[main] > _MARGIN
+        return str(best) if is_clear else main
+
+    found = pl.Series(map(language, distinct), dtype=pl.String)
+    return words.replace_strict(distinct, found, default=UNKNOWN, return_dtype=pl.String)
+
+
+def _commonest(words: pl.Series) -> str:
+    counts = Counter(_identifier().classify(text)[0] for text in words if text)
+    return max(sorted(counts), key=counts.__getitem__, default="en")
+
+
+def _sample(texts: pl.Series) -> pl.Series:
+    return texts.gather_every(len(texts) // _SAMPLE + 1)
+
+
+def _words(texts: pl.Series) -> pl.Series:
+    bare = texts.fill_null("").str.head(_LONGEST_READ).str.replace_all(_NOT_WORDS, " ")
+    return bare.str.to_lowercase().str.strip_chars()
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    # The others are dialects and pidgins, which would take posts from the languages near them.
+    identifier.set_languages([code for code in identifier.labels if len(code) == 2])
+    return identifier

@@ -11,7 +11,7 @@ from scipy import sparse
 from mbsum.core.arrays import Ints, Sparse, unit_rows
 from mbsum.core.text.tokens import TokenKind, Tokens
 
-_STEMMED = ("ar", "de", "en", "es", "fr", "hi", "id", "it", "nl", "pt", "ru", "tr")
+_STEMMED = "ar ca da de el en es fi fr hi hu id it nl no pt ro ru sv tr"
 _ELIDED = r"^(?:[cdjlmnst]|qu|un|(?:a|da|de|ne|su)ll)'"
 
 
@@ -38,7 +38,9 @@ class Terms:
         if tokens.language in ("fr", "it"):
             spellings = spellings.str.replace(_ELIDED, "")
         bare = spellings.str.replace_all(r"^[#\p{Sc}]|,", "").to_list()
-        stemmer = Stemmer.Stemmer(tokens.language if tokens.language in _STEMMED else "en", 0)
+        stemmer = Stemmer.Stemmer(
+            tokens.language if tokens.language in _STEMMED.split() else "en", 0
+        )
         stems = pl.Series(stemmer.stemWords(bare), dtype=pl.String)
         of_token = np.full(len(uses), -1, np.int32)
         of_token[entries] = stems.rank("dense").to_numpy() - 1

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from mbsum.core.arrays import Bools, Ints
+from mbsum.core.text.languages import main_language
 from mbsum.core.text.links import LINK_PATTERN
 from mbsum.core.text.segmenting import SOUTHEAST_ASIAN, spaced
-from mbsum.core.text.wordlists import STOP_WORDS, STOP_WORDS_OF
+from mbsum.core.text.stop_words import stop_words_of, universal_stop_words
 
 _LINK = rf"{LINK_PATTERN}|(?:www\.|pic\.twitter\.com/)\S*"
 _LINK_TOKEN = "\ue000"  # A private-use character stands for every link.
@@ -31,7 +32,10 @@ _TOKEN = "|".join(
     ]
 )
 _ARABIC_ORNAMENTS = "[\u0640\u064b-\u0652]"  # Stretching, and the optional vowel marks.
-_LEAST_EVIDENCE = 20
+_CHINESE_PARTICLES = "的了是在和与與也都就还還又我你他她它这這那有不没沒很把被吗嗎呢吧啊着著"
+_COMMONEST = 300
+_SAMPLE = 5000
+_OFTEN_MIXED_IN = ("es", "pt", "fr", "it", "de", "nl")
 
 
 class TokenKind(IntEnum):
@@ -56,7 +60,7 @@ class Tokens:
     ids: Ints
     offsets: Ints
     language: str = "en"
-    """The language that most of the texts are in, as far as their stop words tell."""
+    """The language that most of the texts are in."""
 
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
@@ -79,9 +83,14 @@ class Tokens:
         renumbered = (seen.rank("dense") - 1).to_numpy().astype(np.int32)
         vocabulary = seen.unique().sort().alias("token")
         ids = renumbered[tokens.explode().to_physical().to_numpy()]
-        language = _main_language(vocabulary, np.bincount(ids, minlength=len(vocabulary)))
+        uses = np.bincount(ids, minlength=len(vocabulary))
+        commonest = np.argsort(-uses, kind="stable")[:_COMMONEST]
+        counts = dict(zip(vocabulary.gather(commonest), uses[commonest].tolist(), strict=True))
         offsets = _offsets(tokens.list.len().to_numpy())
-        return cls(vocabulary, _classify(vocabulary, language), ids, offsets, language)
+        unclassified = cls(
+            vocabulary, np.zeros_like(uses), ids, offsets, main_language(texts, counts)
+        )
+        return replace(unclassified, kinds=_classify(unclassified))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -131,28 +140,36 @@ def _with_spaces(texts: pl.Series) -> pl.Series:
     return texts.clone().scatter(rows, words.list.join(" "))
 
 
-def _main_language(vocabulary: pl.Series, uses: Ints) -> str:
-    """English, unless another language's stop words are plainly commoner."""
-    votes = {
-        code: uses[vocabulary.is_in(words).to_numpy()].sum()
-        for code, words in STOP_WORDS_OF.items()
-    }
-    leader = max(votes, key=votes.__getitem__)
-    return leader if votes[leader] >= max(1.5 * votes["en"], _LEAST_EVIDENCE) else "en"
+def _foreign_stop_words(tokens: Tokens) -> pl.Series:
+    """Other languages' stop words, if they are mostly used amid others of their list.
+
+    So "die" is one in a stream with some German, unless its English posts use it more.
+    """
+    sample = tokens.take(np.arange(0, len(tokens), len(tokens) // _SAMPLE + 1))
+    used, word_of = np.unique(sample.ids, return_inverse=True)
+    words, text_of = tokens.vocabulary.gather(used), np.arange(len(sample)).repeat(sample.lengths)
+    lists = map(stop_words_of, (tokens.language, "en", *_OFTEN_MIXED_IN))
+    is_listed = np.array([words.is_in(stop_words).to_numpy()[word_of] for stop_words in lists])
+    hits = np.array([np.bincount(text_of, listed, len(sample)) for listed in is_listed])
+    leader = np.where(hits.max(axis=0) > 1, hits.argmax(axis=0), 0)
+    fits = is_listed[leader[text_of], np.arange(len(text_of))]
+    return words.filter(2 * np.bincount(word_of, fits) > np.bincount(word_of))
 
 
-def _classify(vocabulary: pl.Series, language: str) -> Ints:
-    token = pl.col("token")
+def _classify(tokens: Tokens) -> Ints:
+    token, vocabulary = pl.col("token"), tokens.vocabulary
+    stop_words = universal_stop_words().union(
+        stop_words_of(tokens.language), _foreign_stop_words(tokens)
+    )
     # In Japanese, what is written in hiragana is nearly all grammar.
-    particles = "".join(word for word in STOP_WORDS_OF["zh"] if len(word) == 1)
-    is_slight = token.str.contains(rf"^(?:[a-zà-ÿ_]|\p{{Hiragana}}+|[{particles}]+)$")
+    is_slight = token.str.contains(rf"^(?:[a-zà-ÿ_]|\p{{Hiragana}}+|[{_CHINESE_PARTICLES}]+)$")
     rules = {
         TokenKind.LINK: token == _LINK_TOKEN,
         TokenKind.MARK: token.is_in(list(_MARKS)),
         TokenKind.MENTION: token.str.starts_with("@"),
         TokenKind.NUMBER: token.str.contains(rf"^{_FIGURE_PREFIX}\d"),
         TokenKind.HASHTAG: token.str.contains(r"^[#$]"),
-        TokenKind.STOP_WORD: token.is_in(STOP_WORDS | STOP_WORDS_OF[language]) | is_slight,
+        TokenKind.STOP_WORD: token.is_in(stop_words) | is_slight,
     }
     first_match = pl.coalesce(
         *(pl.when(rule).then(kind.value) for kind, rule in rules.items()), TokenKind.WORD.value

@@ -1,6 +1,7 @@
-"""Numbers as a reader would say them."""
+"""Numbers, accounts and times as a reader would say them."""
 
 from collections.abc import Mapping
+from datetime import datetime, time
 
 
 def counted(count: int, noun: str) -> str:
@@ -21,3 +22,15 @@ def percent(share: float) -> str:
     if 0 < share < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def credited(author: str) -> str:
+    """Only a handle gets an @: not an account's number, a DID or a name with spaces."""
+    if author.isdecimal():
+        return f"account {author}"
+    return author if author.startswith("did:") or " " in author else f"@{author}"
+
+
+def clock(local: datetime, before: str) -> str:
+    """Nothing for the stroke of midnight, which is how a date without a time is held."""
+    return "" if local.time() == time() else f"{before}{local:%H:%M}"

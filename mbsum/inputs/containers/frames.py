@@ -8,7 +8,7 @@ import polars as pl
 from mbsum.core.errors import InputError
 from mbsum.inputs.formats.group_values import cells_of, column_named
 from mbsum.inputs.formats.records import tabulate
-from mbsum.inputs.formats.tables import Layout
+from mbsum.inputs.formats.tables import Layout, sample_of
 from mbsum.plugin.source import Source
 
 
@@ -35,7 +35,7 @@ def from_polars(table: pl.DataFrame, source: Source, kind: str) -> Iterator[pl.D
         if group and table[group].dtype.is_nested():
             table = table.with_columns(cells_of(table[group]))
         flat = table.select(name for name, dtype in table.schema.items() if not dtype.is_nested())
-        yield Layout.of(flat.columns, source, kind).apply(flat)
+        yield Layout.of(sample_of(flat), source, kind).apply(flat)
 
 
 def from_pandas(frame: Any, source: Source) -> Iterator[pl.DataFrame]:

@@ -2,13 +2,15 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
 import polars as pl
 
 from mbsum.core.errors import InputError
-from mbsum.core.limits import LONGEST_JSON_VALUE, check_length
+from mbsum.core.limits import LONGEST_JSON_VALUE, LONGEST_ROW, check_length
+from mbsum.inputs.containers.headers import ROWS_READ, find_header
 from mbsum.inputs.formats.records import tabulate
 from mbsum.plugin.source import Source
 
@@ -16,6 +18,10 @@ _BLOCK = 1 << 20
 _OPENS_RECORD = re.compile(r'\s*(\[\s*)?\{\s*"')
 _HAS_RECORD_LINE = re.compile(r'^\{\s*"[^"\n]*"\s*:', re.MULTILINE)
 _BETWEEN_RECORDS = re.compile(r"[\s,;\[\]\ufeff]*")
+_OPENS_LIST = re.compile(r'\s*\[\s*(?:\[\s*["\d]|"(?:[^"\\]|\\.)*"\s*(?:,\s*(?:"|null)|\]\s*$))')
+_STRING_LINE = re.compile(r'"(?:[^"\\\n]|\\.)*"\n')
+_EVENT_STREAM = re.compile(r'(?:(?::|id:|retry:|event:).*\n|data: ?\d*\n|\n)*data: ?\{\s*"')
+_DEEPEST_NESTING = 3500  # A Bluesky thread takes two levels for each of up to 1,000 replies.
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -25,17 +31,62 @@ class JsonReader:
         second_line = source.head.partition("\n")[2]
         return source.is_text and bool(
             _OPENS_RECORD.match(source.head)
+            or _OPENS_LIST.match(source.head)
+            or _EVENT_STREAM.match(source.head)
             or _HAS_RECORD_LINE.match(second_line)
             or (source.suffix in (".json", ".jsonl", ".ndjson") and _may_be_json(source.head))
         )
 
     def read(self, source: Source) -> Iterator[pl.DataFrame]:
         with source.open_text() as stream:
-            yield from tabulate(json_values(stream), source)
+            if _EVENT_STREAM.match(source.head):
+                records = _events(stream)
+            elif _OPENS_LIST.match(source.head):
+                records = _listed(stream, source)
+            elif _STRING_LINE.match(source.head):
+                records = ({"text": text} if (text := _decoded(line)) else None for line in stream)
+            else:
+                records = json_values(stream)
+            yield from tabulate(records, source)
 
 
 def _may_be_json(head: str) -> bool:
-    return bool(re.match(r"\s*[\[{]", head) or _HAS_RECORD_LINE.search(head))
+    return bool(
+        re.match(r"\s*[\[{]", head) or _HAS_RECORD_LINE.search(head) or _STRING_LINE.match(head)
+    )
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _events(stream: IO[str]) -> Iterator[Any]:
+    """A saved stream of server-sent events, each as a WebSocket would have sent it."""
+    event = None
+    while line := stream.readline(LONGEST_ROW + 1):
+        check_length(len(line), LONGEST_ROW, "line")
+        field, _, value = (part.strip() for part in line.partition(":"))
+        if field == "data":
+            is_bare = event in (None, "message")
+            yield _decoded(value) if is_bare else {"event": event, "stream": [], "payload": value}
+        event = value if field == "event" else event if line.strip() else None
+
+
+def _listed(stream: IO[str], source: Source) -> Iterator[Any]:
+    """One array of texts, or of rows."""
+    text = stream.read(LONGEST_JSON_VALUE + 1)
+    check_length(len(text), LONGEST_JSON_VALUE, "JSON value")
+    if not isinstance(items := _decoded(text), list):
+        raise InputError("The JSON list is cut short or damaged. Export it again.")
+    if not isinstance(items[0], list):
+        return ({"text": item} for item in items)
+    rows = [["" if c is None else str(c) for c in row] for row in items if isinstance(row, list)]
+    header = find_header(rows[:ROWS_READ], source.columns)
+    names, first_row = (header.names, header.first_row) if header else ([], 0)
+    return (dict(zip(names, row, strict=False)) for row in rows[first_row:])
 
 
 def json_values(stream: IO[str]) -> Iterator[Any]:
@@ -69,7 +120,11 @@ def _next_value(text: str, at: int, is_last: bool) -> tuple[Any, int] | None:
             return _DECODER.raw_decode(text, at)
         except json.JSONDecodeError as error:
             is_cut = error.pos > len(text) - 12 or error.msg.startswith("Unterminated")
-        except (ValueError, RecursionError):
+        except RecursionError:
+            if sys.getrecursionlimit() < _DEEPEST_NESTING:
+                sys.setrecursionlimit(_DEEPEST_NESTING)
+                return _next_value(text, at, is_last)
+        except ValueError:
             pass
     if is_cut and not is_last:
         return None

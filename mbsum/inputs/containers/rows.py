@@ -13,9 +13,11 @@ from typing import IO
 import polars as pl
 
 from mbsum.core.limits import LONGEST_ROW, check_length
+from mbsum.inputs.columns.kinds import Column, Kind, kind_of
 
 _BLOCK = 1 << 20
 _WIDEST_PATTERN = 300
+_LONGEST_MENDED = 20_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class RowParser:
     width: int
     places: Sequence[int]
     """The cells to keep, in ascending order."""
+    columns: Sequence[Column | None]
+    """A sample of each column, and None in the place of the text."""
 
     def parse(self, stream: IO[str]) -> Iterator[pl.DataFrame]:
         """Batches of the kept cells, named by place, with ``skipped`` if any row is damaged."""
@@ -97,10 +101,32 @@ class RowParser:
         return may_be_short and len(cells) > 1
 
     def _unquoted(self, line: str) -> list[str] | None:
-        """A row from a writer that does not quote, so that quotes are part of the text."""
+        """A row from a writer that does not quote, or does not double the quotes in a text."""
         line = line.removesuffix("\n")
-        cells = [line] if self.width == 1 else line.split(self.separator)
-        return cells if len(cells) == self.width and line.count('"') % 2 == 0 else None
+        if self.width == 1:
+            return [line] if line.count('"') % 2 == 0 else None
+        separator = re.escape(self.separator)
+        cell = rf'(?:^|{separator})(".*?"(?={separator}|$)|[^{separator}]*)'
+        cells = re.findall(cell, line) if len(line) < _LONGEST_MENDED else []
+        if any(cell.startswith('"') and cell.count('"') == 1 for cell in cells):
+            return None
+        if len(cells) > self.width and not any(cell.startswith('"') for cell in cells):
+            cells = self._with_whole_text(cells)
+        return list(map(_without_quotes, cells)) if len(cells) == self.width else None
+
+    def _with_whole_text(self, cells: list[str]) -> list[str]:
+        """Surplus cells are pieces of the text, if then all others look as their columns do."""
+        if None not in self.columns:
+            return cells
+        start = self.columns.index(None)
+        end = start + len(cells) - self.width + 1
+        joined = [*cells[:start], self.separator.join(cells[start:end]), *cells[end:]]
+        fits = (
+            column is None
+            or (column.kind != Kind.WORDS and kind_of(cell) in (column.kind, Kind.BLANK))
+            for cell, column in zip(joined, self.columns, strict=True)
+        )
+        return joined if all(fits) else cells
 
     def _frame(self, rows: list[list[str] | None]) -> pl.DataFrame:
         columns = {
@@ -109,3 +135,10 @@ class RowParser:
         }
         columns["skipped"] = ["malformed" if row is None else None for row in rows]
         return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+
+
+def _without_quotes(cell: str) -> str:
+    """Unless they are the text's own, as in ``"Late" is now "never"``."""
+    is_wrapped = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    is_own = cell.count('"') % 2 == 0 and re.match(r'"[^"]*[^"\s(]"\W.*"', cell[:-1])
+    return cell[1:-1] if is_wrapped and not is_own else cell

@@ -8,7 +8,7 @@ import polars as pl
 
 from mbsum.core.errors import InputError
 from mbsum.core.limits import check_unpacked
-from mbsum.inputs.containers.headers import ROWS_SEARCHED, find_header
+from mbsum.inputs.containers.headers import ROWS_READ, find_header
 from mbsum.inputs.formats.tables import Layout
 from mbsum.plugin.source import ZIP_MAGIC, NoPostsError, Source
 
@@ -65,9 +65,9 @@ def _sheets(source: Source) -> Iterator[tuple[str, pl.DataFrame]]:
 
 
 def _posts(sheet: pl.DataFrame, source: Source) -> pl.DataFrame:
-    early = [[cell or "" for cell in row] for row in sheet.head(ROWS_SEARCHED).iter_rows()]
+    early = [[cell or "" for cell in row] for row in sheet.head(ROWS_READ).iter_rows()]
     header = find_header(early, source.columns)
-    layout = Layout.of(header.names if header else [], source, "Workbook")
+    layout = Layout.of(header.sample(early) if header else [], source, "Workbook")
     assert header is not None
     cells = sheet.slice(header.first_row).select(pl.nth(at).alias(str(at)) for at in layout.places)
     return layout.apply_to_cells(cells)

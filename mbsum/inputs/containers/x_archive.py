@@ -30,7 +30,7 @@ class XArchiveReader:
                 f"This is the {part} part of an X archive, not its public posts. "
                 "Give tweets.js, or the whole zip."
             )
-        handles = map(getter("account.username"), _entries(source.beside("account.js")))
+        handles = map(getter("account.username"), _objects(source.beside("account.js")))
         user = {"screen_name": next(handles, None)}
         notes = _long_posts(source.beside("note-tweet.js"))
         tweets = (_completed(entry, user, notes) for entry in _entries(source))
@@ -44,10 +44,14 @@ def _entries(source: Source | None) -> Iterator[Any]:
             yield from json_values(stream)
 
 
+def _objects(source: Source | None) -> Iterator[Record]:
+    return (entry for entry in _entries(source) if isinstance(entry, dict))
+
+
 def _long_posts(source: Source | None) -> dict[str, list[tuple[float, str]]]:
     """Their ids are of another kind than tweets', so they are found by opening words and time."""
     notes = defaultdict(list)
-    for note in _entries(source):
+    for note in _objects(source):
         text, time = getter("noteTweet.core.text")(note), getter("noteTweet.createdAt")(note)
         if isinstance(text, str):
             notes[_opening(text)].append((_seconds(time, "%Y-%m-%dT%H:%M:%S.%f%z"), text))

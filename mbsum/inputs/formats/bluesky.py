@@ -1,10 +1,16 @@
 """Bluesky: post views, feeds and threads of the API, and the events of Jetstream."""
 
+import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 from mbsum.inputs.formats.mapping import (
+    ACCOUNT,
+    HIDING_LABELS,
+    RESTORED,
     Envelope,
+    Getter,
     Record,
     RecordFormat,
     always,
@@ -19,13 +25,15 @@ _POSTS = "app.bsky.feed.post"
 def _text_with_whole_links(post: Record) -> Any:
     """Clients shorten a link in the text. Its facet has the target, and its place in bytes."""
     text = getter("record.text")(post)
+    if not getter("record.facets")(post):
+        return text
     links = [
-        (span["byteStart"], span["byteEnd"], feature["uri"])
+        (start, end, feature["uri"])
         for facet in items(post, "record.facets")
         for feature in items(facet, "features")
-        if isinstance(span := facet.get("index"), dict)
-        and all(isinstance(span.get(end), int) for end in ("byteStart", "byteEnd"))
-        and isinstance(feature.get("uri"), str)
+        if isinstance(feature.get("uri"), str)
+        and isinstance(start := getter("index.byteStart | index.byte_start")(facet), int)
+        and isinstance(end := getter("index.byteEnd | index.byte_end")(facet), int)
     ]
     if not links or not isinstance(text, str):
         return text
@@ -43,53 +51,134 @@ def _page_of_uri(post: Record) -> str:
     return f"https://bsky.app/profile/{account}/post/{key}"
 
 
+def _handle(post: Record) -> Any:
+    """Every account whose handle cannot be verified is given the same one."""
+    handle = getter("author.handle | handle")(post)
+    return None if handle == "handle.invalid" else handle
+
+
+def _account(post: Record) -> str:
+    return str(post["uri"]).removeprefix("at://").partition("/")[0]
+
+
+def _verdict(labels: list[Record]) -> str | None:
+    """A later label with ``neg`` takes back the one before it."""
+    standing = {(str(label.get("src")), str(label.get("val"))): label for label in labels}
+    values = (value for (_, value), label in standing.items() if not label.get("neg"))
+    return next(filter(None, map(HIDING_LABELS.get, values)), None)
+
+
+def _is_labelled(reason: str) -> Getter:
+    def applies(post: Record) -> bool:
+        labels = post.get("labels") or getter("record.labels")(post)
+        both = labels and items(post, "labels") + items(post, "record.labels.values")
+        return bool(both) and _verdict(both) == reason
+
+    return applies
+
+
+def _account_verdict(post: Record) -> str | None:
+    labels = items(post, "author.labels")
+    return _verdict(labels) if labels else None
+
+
+def _version(post: Record) -> str:
+    """Within one second, a commit is later than a view, and commits have their revision."""
+    seen = getter("indexedAt | indexed_at")(post)
+    return f"{str(seen or '')[:19]} {post.get('rev') or ''}"
+
+
+def _either_case(paths: str) -> str:
+    """Python's clients save the same records with names such as ``created_at``."""
+    return f"{paths} | {re.sub('[A-Z]', lambda capital: f'_{capital[0].lower()}', paths)}"
+
+
 POST = RecordFormat(
     "Bluesky API",
-    "uri & record.createdAt",
+    f"uri & {_either_case('record.createdAt')}",
     {
         "id": "uri",
         "text": _text_with_whole_links,
         "is_plain": always,
-        "time": "record.createdAt",
-        "author": "author.handle | author.did",
+        "time": _either_case("record.createdAt"),
+        "seen": _either_case("indexedAt"),
+        "author": _handle,
+        "account": _account,
         "url": _page_of_uri,
         "lang": "record.langs.0",
-        "reposts": "repostCount",
-        "likes": "likeCount",
-        "replies": "replyCount",
+        "reposts": _either_case("repostCount"),
+        "likes": _either_case("likeCount"),
+        "replies": _either_case("replyCount"),
         "reply_to": "record.reply.parent.uri",
         "quote_of": "record.embed.record.uri | record.embed.record.record.uri",
         "version_of": "uri",
-        "version": "rev | indexedAt",
+        "version": _version,
     },
+    skip={reason: _is_labelled(reason) for reason in ("withheld", "opted out")},
+    closes=_account_verdict,
 )
 
 
-def _thread(item: Record) -> Iterator[Any]:
+def _thread(top: Record) -> Iterator[Any]:
     """A thread is all posts. A feed's ``reply`` and ``reason`` only say why a post is shown."""
-    yield item["post"]
-    if isinstance(item.get("parent"), dict):
-        yield item["parent"]
-    yield from items(item, "replies")
+    waiting = [top]
+    while waiting:
+        item = waiting.pop()
+        yield item.get("post", item)
+        waiting += items(item, "replies")[::-1]
+        if isinstance(item.get("parent"), dict):
+            waiting.append(item["parent"])
 
 
-def _commit(event: Record) -> Iterator[Record]:
-    """The newer stream has a commit's fields directly in its payload."""
+def _time_of(event: Record) -> Any:
+    try:
+        moment = datetime.fromtimestamp(event["time_us"] / 1e6, UTC)
+    except (KeyError, TypeError, ValueError, OverflowError, OSError):
+        return event.get("time")
+    return moment.isoformat()
+
+
+def _event(event: Record) -> Iterator[Record]:
+    """The newer stream has an event's fields directly in its payload."""
     event = event["payload"] if isinstance(event.get("payload"), dict) else event
     commit = event["commit"] if isinstance(event.get("commit"), dict) else event
-    if commit.get("collection") == _POSTS:
-        uri = f"at://{event.get('did')}/{_POSTS}/{commit.get('rkey')}"
-        yield {**commit, "uri": uri, "author": {"did": event.get("did")}}
-    elif commit.get("collection") == "app.bsky.feed.repost" and "record" in commit:
+    did, collection = event.get("did"), commit.get("collection")
+    if collection == _POSTS:
+        uri = f"at://{did}/{_POSTS}/{commit.get('rkey')}"
+        yield {**commit, "uri": uri, "indexedAt": _time_of(event)}
+    elif collection == "app.bsky.feed.repost" and "record" in commit:
         yield {"bare_repost": True}
+    elif collection == "app.bsky.actor.profile":
+        if verdict := _verdict(items(commit, "record.labels.values")):
+            yield {"ruled_account": did, "verdict": verdict}
+    elif (is_active := getter("account.active | active")(event)) is not None:
+        is_deleted = getter("account.status | status")(event) in ("deleted", "deactivated")
+        verdict = RESTORED if is_active else "deleted" if is_deleted else "withheld"
+        yield {"ruled_account": did, "verdict": verdict, "at": _time_of(event)}
+    elif handle := getter("identity.handle | handle")(event):
+        yield {"known_account": did, "handle": handle}
+
+
+def _label(label: Record) -> Iterator[Record]:
+    """From a labelling service, about a post or a whole account."""
+    if verdict := HIDING_LABELS.get(str(label["val"])):
+        subject = "ruled_post" if _POSTS in str(label["uri"]) else "ruled_account"
+        target = label["uri"] if subject == "ruled_post" else _account(label)
+        verdict = RESTORED if label.get("neg") else verdict
+        yield {subject: target, "verdict": verdict, "at": label.get("cts")}
 
 
 SHAPES = (
     POST,
     Envelope("", "post.uri & post.record", _thread),
     Envelope("", "thread.post", lambda page: [page["thread"]]),
-    notice("uri & notFound | blocked"),
+    Envelope("", "thread.0.value", lambda page: items(page, "thread")),
+    Envelope("", "uri & depth & value", lambda item: filter(None, [getter("value.post")(item)])),
+    notice("uri & notFound | not_found", deletes="uri"),
+    notice("uri & blocked"),
     notice("uri & operation=delete", "deletion notice", deletes="uri"),
     notice("bare_repost", "repost without text"),
-    Envelope("Bluesky Jetstream", "time_us | payload.did & kind | payload", _commit),
+    notice("known_account", ACCOUNT, account="known_account", author=_handle),
+    Envelope("", "src & uri & val", _label),
+    Envelope("Bluesky Jetstream", "time_us | payload.did | payload.$type & kind | payload", _event),
 )

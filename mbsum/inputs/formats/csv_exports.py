@@ -3,7 +3,7 @@
 import polars as pl
 
 from mbsum.inputs.formats.mapping import TableFormat
-from mbsum.inputs.formats.mastodon import text_of
+from mbsum.inputs.values.markup import text_of
 
 
 def _if_type(kind: str, column: str) -> pl.Expr:
@@ -86,7 +86,27 @@ MASTODON = TableFormat(
         "text": pl.col("content").map_elements(text_of, pl.String),
         "is_plain": pl.col("content"),
         "likes": "favourites_count",
+        "version_of": "uri",
+        "version": "edited_at",
     },
 )
 
-FORMATS = (TWARC1, TWARC2, TWINT, RTWEET, FOUR_CAT, APIFY, MASTODON)
+SCWEET = TableFormat(
+    "Scweet",
+    "UserScreenName Embedded_text",
+    # The counts under a post are scraped with it.
+    {"text": pl.col("Embedded_text").str.replace(r"(?:\n[\d.,]+[KM]?){1,4}$", "")},
+)
+
+
+def _in_beijing(column: str) -> pl.Expr:
+    return pl.col(column).str.replace(r"^(.* \d\d?:\d\d(?::\d\d)?)$", "${1}+08:00")
+
+
+WEIBO_SEARCH = TableFormat("weibo-search", "微博正文 发布时间", {"time": _in_beijing("发布时间")})
+WEIBO_CRAWLER = TableFormat("weibo-crawler", "正文 完整日期", {"time": _in_beijing("完整日期")})
+
+FORMATS = (
+    *(TWARC1, TWARC2, TWINT, RTWEET, FOUR_CAT, APIFY),
+    *(MASTODON, SCWEET, WEIBO_SEARCH, WEIBO_CRAWLER),
+)

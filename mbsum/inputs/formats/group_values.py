@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from mbsum.inputs.formats.columns import plain
+from mbsum.inputs.columns.names import plain
 
 # The keys under which an object in a field, such as a hashtag or an account, has its name.
 _NAME_KEYS = ("screen_name", "username", "userName", "acct", "handle", "tag", "text", "name")

@@ -18,15 +18,26 @@ from mbsum.core.posts import COUNTS
 Record: TypeAlias = dict[str, Any]
 Getter: TypeAlias = Callable[[Record], Any]
 
+ACCOUNT = "account"
+"""Why a record that describes an account is skipped. It still lends its handle to posts."""
+RESTORED = "restored"
+"""The verdict of a notice that lifts an earlier one."""
+HIDING_LABELS = {
+    **dict.fromkeys(["!hide", "!takedown", "!suspend"], "withheld"),
+    "!no-unauthenticated": "opted out",
+}
+"""Bluesky's labels that keep a post from a reader who is not logged in."""
+
 
 @cache
 def getter(paths: str) -> Getter:
     choices = (path.strip().partition("=") for path in paths.split("|"))
-    routes = [(path.split("."), wanted) for path, _, wanted in choices]
+    routes = [(*_steps(path), wanted) for path, _, wanted in choices]
 
     def get(record: Record) -> Any:
-        for route, wanted in routes:
-            value: Any = record
+        for first, route, wanted in routes:
+            if (value := record.get(first)) is None:
+                continue
             for key in route:
                 if isinstance(value, dict):
                     value = value.get(key)
@@ -39,7 +50,16 @@ def getter(paths: str) -> Getter:
                     return value
         return None
 
-    return get
+    def get_key(record: Record) -> Any:
+        value = record.get(paths)
+        return None if value == "" else value
+
+    return get_key if paths.isidentifier() else get
+
+
+def _steps(path: str) -> tuple[str, list[str]]:
+    first, *rest = path.split(".")
+    return first, rest
 
 
 def items(record: Record, path: str) -> list[Record]:
@@ -66,7 +86,10 @@ class Shape:
         )
 
     def matches(self, record: Record) -> bool:
-        return all(sign(record) is not None for sign in self._signs)
+        for sign in self._signs:  # noqa: SIM110 (twice as fast, and run for every record)
+            if sign(record) is None:
+                return False
+        return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,15 +104,21 @@ class RecordFormat(Shape):
     """A nested record that is one post, or one notice."""
 
     fields: Mapping[str, str | Getter]
-    """Beside those of `Posts`, the fields that `mbsum.readers.cleaning` lists."""
+    """Beside those of `Posts`, the fields that `mbsum.inputs.cleaning` lists."""
     skip: Mapping[str, str | Getter] = field(default_factory=dict)
     """Reasons to leave the record out, each with what is true when it applies."""
     repost: str | Getter | None = None
     """Where a repost carries its original, which has this format too."""
+    closes: Getter | None = None
+    """Gives the reason, if there is one, to leave out every post of the record's account."""
 
     @cached_property
     def _getters(self) -> list[tuple[str, Getter]]:
         return [(name, _compiled(place)) for name, place in self.fields.items()]
+
+    @cached_property
+    def _tests(self) -> list[tuple[str, Getter]]:
+        return [(reason, _compiled(test)) for reason, test in self.skip.items()]
 
     def row(self, record: Record) -> Record:
         row = self._own_row(record)
@@ -98,6 +127,9 @@ class RecordFormat(Shape):
             original = self._own_row(embedded)
             row.update({count: original.get(count) for count in COUNTS})
             row["repost_of"], row["original_author"] = original["id"], original["author"]
+            for name in ("account", "version_of", "version"):
+                row[f"original_{name}"] = original.get(name)
+            row["replaces"] = original.get("replaces")
             row["skipped"] = row["skipped"] or original["skipped"]
             # A repost's own text is cut or empty, whatever its flags say.
             if original["text"] and original["author"]:
@@ -110,14 +142,25 @@ class RecordFormat(Shape):
 
     def _own_row(self, record: Record) -> Record:
         row = {name: get(record) for name, get in self._getters}
-        reasons = (reason for reason, test in self.skip.items() if _compiled(test)(record))
-        row["skipped"] = next(reasons, None)
+        row["skipped"] = None
+        for reason, applies in self._tests:
+            if applies(record):
+                row["skipped"] = reason
+                break
+        if self.closes and (verdict := self.closes(record)):
+            row["closes"], row["verdict"] = row["account"], verdict
+            row["skipped"] = row["skipped"] or verdict
         return row
 
 
 def notice(telltale: str, reason: str = "not a post", **fields: str | Getter) -> RecordFormat:
     """A record that streams and scrapers mix in among the posts."""
     return RecordFormat("", telltale, fields, {reason: always})
+
+
+def verdict_if(paths: str, reason: str) -> Getter:
+    applies = getter(paths)
+    return lambda record: reason if applies(record) else None
 
 
 def always(_: Record) -> bool:

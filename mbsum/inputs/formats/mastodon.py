@@ -1,8 +1,8 @@
 """Mastodon: statuses of the API and its streams, and the account export."""
 
-import html
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from mbsum.inputs.formats.mapping import (
@@ -14,19 +14,10 @@ from mbsum.inputs.formats.mapping import (
     getter,
     notice,
 )
+from mbsum.inputs.values.markup import text_of
 
-_QUOTE_FALLBACK = re.compile(r'<\w+ class="quote-inline">.{0,2000}?</a>', re.DOTALL)
-_PARAGRAPH = re.compile(r"</(?:p|blockquote|pre|h\d)>")
-_LINE = re.compile(r"<br\s*/?>|</li>")
-_TAG = re.compile(r"<[^<>]*>")
 _ACTOR = re.compile(r"https?://([^/]+)/(?:users/|@)([^/]+)")
 _EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
-
-
-def text_of(markup: str) -> str:
-    """Only paragraphs and breaks part words: links and hashtags are split over several spans."""
-    markup = _LINE.sub("\n", _PARAGRAPH.sub("\n\n", _QUOTE_FALLBACK.sub("", markup)))
-    return html.unescape(_TAG.sub("", markup)).strip()
 
 
 def _content(warning: str, body: str) -> Getter:
@@ -39,9 +30,28 @@ def _content(warning: str, body: str) -> Getter:
 
 def _account_with_its_server(status: Record) -> Any:
     """A server leaves its own name out of its own accounts'."""
-    handle = getter("account.acct")(status)
-    home = _ACTOR.match(str(getter("account.url")(status)))
-    return f"{handle}@{home[1]}" if handle and home and "@" not in str(handle) else handle
+    account = status.get("account")
+    if not isinstance(account, dict) or not account.get("acct"):
+        return None
+    return _with_server(str(account["acct"]), str(account.get("url")))
+
+
+@lru_cache(4096)
+def _with_server(handle: str, page: str) -> str:
+    home = _ACTOR.match(page)
+    return f"{handle}@{home[1]}" if home and "@" not in handle else handle
+
+
+def _account_verdict(status: Record) -> str | None:
+    """``indexable`` is off until a person turns it on, so their own word on ``noindex`` comes first."""
+    account = status.get("account")
+    if not isinstance(account, dict):
+        return None
+    if account.get("suspended"):
+        return "withheld"
+    noindex = account.get("noindex")
+    is_out = account.get("indexable") is False if noindex is None else noindex
+    return "opted out" if is_out else None
 
 
 STATUS = RecordFormat(
@@ -53,6 +63,7 @@ STATUS = RecordFormat(
         "is_plain": always,
         "time": "created_at",
         "author": _account_with_its_server,
+        "account": _account_with_its_server,
         "url": "reblog.url | url | uri",
         "lang": "language | reblog.language",
         "followers": "account.followers_count",
@@ -65,8 +76,12 @@ STATUS = RecordFormat(
         "version_of": "uri",
         "version": "edited_at",
     },
-    skip={"private": "visibility=private | visibility=direct"},
+    skip={
+        "private": "visibility=private | visibility=direct | visibility=local | local_only",
+        "unlisted": "visibility=unlisted",
+    },
     repost="reblog",
+    closes=_account_verdict,
 )
 
 
@@ -103,6 +118,7 @@ EXPORT = RecordFormat(
         "reposts": "object.shares.totalItems",
         "likes": "object.likes.totalItems",
         "reply_to": "object.inReplyTo",
+        "quote_of": "object.quote | object.quoteUri | object.quoteUrl | object._misskey_quote",
         "version_of": "object.id",
         "version": "object.updated",
     },
@@ -122,6 +138,7 @@ def _payload(event: Record) -> list[Any]:
 
 SHAPES = (
     STATUS,
+    notice("type=Delete & actor & object", "deletion notice", deletes="object.id | object"),
     EXPORT,
     Envelope("", "event=update | event=status.update & payload", _payload),
     notice("event=delete & payload", "deletion notice", deletes="payload"),

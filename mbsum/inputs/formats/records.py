@@ -1,6 +1,7 @@
 """The engine for records: from any mix of JSON objects or dicts to batches of text columns."""
 
 import re
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, islice
@@ -8,15 +9,25 @@ from typing import Any
 
 import polars as pl
 
-from mbsum.inputs.formats import bluesky, mastodon, scrapers, twitter
-from mbsum.inputs.formats.columns import recognise, require
+from mbsum.inputs.columns.kinds import SAMPLE, Column
+from mbsum.inputs.columns.names import recognise
+from mbsum.inputs.formats import bluesky, mastodon, notices, scrapers, telegram, twitter
 from mbsum.inputs.formats.group_values import MISSING, cell_in
 from mbsum.inputs.formats.mapping import Envelope, Record, RecordFormat, Shape, getter
 from mbsum.inputs.formats.tables import Layout
 from mbsum.inputs.formats.wrappers import unwrap
-from mbsum.plugin.source import Source
+from mbsum.plugin.source import NoPostsError, Source
 
-_SHAPES = (*scrapers.SHAPES, *twitter.SHAPES, *mastodon.SHAPES, *bluesky.SHAPES)
+_SHAPES = (
+    *scrapers.SHAPES,
+    *twitter.SHAPES,
+    *mastodon.SHAPES,
+    *bluesky.SHAPES,
+    *telegram.SHAPES,
+    *notices.SHAPES,
+)
+_NAMES = frozenset(shape.name for shape in _SHAPES)
+_NESTED = frozenset([list, dict, OrderedDict, defaultdict])
 _BATCH = 5_000
 _RECORDS_SURVEYED = 1_000
 _DEEPEST_ENVELOPE = 100
@@ -37,39 +48,66 @@ def tabulate(records: Iterable[Any], source: Source, kind: str = "JSON") -> Iter
         source.keys.update(dict.fromkeys(chain.from_iterable(nested)))
         records = chain(head, records)
     rows = (row for record in records for row in _rows(record, source))
-    loose_keys: dict[str, None] = {}
+    table_of = _LooseTable(source, kind)
     while pairs := list(islice(rows, _BATCH)):
         batch, groups = zip(*pairs, strict=True)
         places: dict[bool, list[int]] = {False: [], True: []}
         for place, row in enumerate(batch):
             places[isinstance(row, _Loose)].append(place)
         known, loose = ([batch[place] for place in part] for part in places.values())
-        keys = dict.fromkeys(chain.from_iterable(loose))
-        loose_keys |= keys
-        parts = [_frame(known, dict.fromkeys(chain.from_iterable(known)))]
-        if "text" in recognise(keys, source.columns):
-            layout = Layout.of(list(keys), source, kind)
-            parts.append(layout.apply(_frame(loose, layout.needed)))
-        elif loose:
-            parts.append(pl.DataFrame({"skipped": ["not a post"] * len(loose)}))
+        parts = [_frame(known, dict.fromkeys(chain.from_iterable(known))), table_of.read(loose)]
         order = pl.Series(places[False] + places[True]).arg_sort()
         table = pl.concat([part for part in parts if part.width], how="diagonal")[order]
         yield table.with_columns(group=_column(list(groups))) if source.group_by else table
-    if loose_keys and not source.formats:
-        require(loose_keys, source.columns)
+    if table_of.refusal and not source.formats:
+        raise table_of.refusal
+
+
+class _LooseTable:
+    """Records of no known format. Their layout is kept for as long as their keys stay the same."""
+
+    def __init__(self, source: Source, kind: str) -> None:
+        self._source, self._kind = source, kind
+        self._layouts: dict[frozenset[str], Layout | None] = {}
+        self.refusal: NoPostsError | None = None
+
+    def read(self, records: list[Record]) -> pl.DataFrame:
+        if not records:
+            return pl.DataFrame()
+        keys = list(dict.fromkeys(chain.from_iterable(records)))
+        texts = recognise(keys, self._source.columns).get("text", [])
+        for key in texts:
+            for record in (r for r in records if type(r.get(key)) in (list, bool)):
+                record[key] = telegram.joined(record[key]) if type(record[key]) is list else None
+        if frozenset(keys) not in self._layouts:
+            # Amid a service's own records, others hold posts only if their names say so.
+            may_hold_posts = texts or not self._source.formats.keys() - {self._kind, "Accounts"}
+            self._layouts[frozenset(keys)] = self._layout(records, keys) if may_hold_posts else None
+        if layout := self._layouts[frozenset(keys)]:
+            return layout.apply(_frame(records, layout.needed))
+        return pl.DataFrame({"skipped": ["not a post"] * len(records)})
+
+    def _layout(self, records: list[Record], keys: list[str]) -> Layout | None:
+        sample = records[:: len(records) // SAMPLE + 1]
+        columns = [Column(key, _column([row.get(key) for row in sample]).to_list()) for key in keys]
+        try:
+            return Layout.of(columns, self._source, self._kind)
+        except NoPostsError as refusal:
+            self.refusal = refusal
+            return None
 
 
 def _rows(
     record: Any, source: Source, outer_name: str = "", group: str | None = None, depth: int = 0
 ) -> Iterator[tuple[Record, str | None]]:
     """Each row with its group, which may be a field of an envelope, such as a stream's rule."""
-    if not isinstance(record, Mapping) or depth > _DEEPEST_ENVELOPE:
+    if not (type(record) is dict or isinstance(record, Mapping)) or depth > _DEEPEST_ENVELOPE:
         yield {"skipped": "malformed"}, group
         return
     record = record if isinstance(record, dict) else dict(record)
     if source.group_by and (own := cell_in(record, source.group_by)) is not None:
         group = own
-    shape = next((shape for shape in _shapes(tuple(record)) if shape.matches(record)), None)
+    shape = _shape_of(record)
     if isinstance(shape, RecordFormat):
         name = outer_name or shape.name
         if shape.name and name not in source.formats:
@@ -83,8 +121,13 @@ def _rows(
         return
     if isinstance(shape, Envelope):
         contents, outer_name = list(shape.contents(record)), outer_name or shape.name
-    elif (inside := unwrap(record, source.columns)) is not None:
+    elif _NESTED.isdisjoint(map(type, record.values())) and not _is_error(record, source):
+        yield _Loose(zip(_names(tuple(record)), record.values(), strict=True)), group
+        return
+    elif (inside := unwrap(record, source.columns, _is_known)) is not None:
         contents = inside
+    elif _is_error(record, source):
+        contents = []
     else:
         yield _Loose(_flattened(record, "", _DEEPEST_KEY)), group
         return
@@ -92,6 +135,27 @@ def _rows(
         yield {"skipped": "not a post"}, group
     for inner in contents:
         yield from _rows(inner, source, outer_name, group, depth + 1)
+
+
+def _shape_of(record: Record) -> Shape | None:
+    for shape in _shapes(tuple(record)):
+        if shape.matches(record):
+            return shape
+    return None
+
+
+def _is_error(record: Record, source: Source) -> bool:
+    return "text" not in record and notices.is_error(record, not _NAMES.isdisjoint(source.formats))
+
+
+@lru_cache(1024)
+def _names(keys: tuple[Any, ...]) -> list[str]:
+    return list(map(str, keys))
+
+
+def _is_known(record: Record) -> bool:
+    shape = _shape_of(record)
+    return isinstance(shape, Envelope) or bool(shape and shape.name)
 
 
 @lru_cache(1024)
@@ -132,5 +196,7 @@ def _column(values: list[Any]) -> pl.Series:
 
 
 def _text(value: Any) -> str | None:
+    if type(value) is int:
+        return str(value)
     text = None if isinstance(value, list | dict) else str(value)
     return None if text in MISSING else text

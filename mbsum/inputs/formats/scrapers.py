@@ -3,7 +3,7 @@
 from typing import Any
 
 from mbsum.inputs.formats.mapping import Envelope, Record, RecordFormat, notice
-from mbsum.inputs.formats.twitter import status_under
+from mbsum.inputs.formats.twitter import earlier_versions, edit_control, status_under
 
 _CAMEL_CASE = {
     "id": "id_str | id",
@@ -22,6 +22,7 @@ SNSCRAPE = RecordFormat(
         "text": "rawContent | content",
         "time": "date",
         "author": "user.username",
+        "account": "user.id",
         "followers": "user.followersCount",
         "reply_to": "inReplyToTweetId",
         "quote_of": "quotedTweet.id",
@@ -44,6 +45,7 @@ APIFY = RecordFormat(
         "text": _longer_of_text_and_full_text,
         "time": "createdAt",
         "author": "author.userName",
+        "account": "author.id",
         "followers": "author.followers",
         "reply_to": "inReplyToId",
         "quote_of": "quoteId | quote.id",
@@ -62,9 +64,12 @@ WEB_CLIENT = RecordFormat(
         "text": "note_tweet.note_tweet_results.result.text | legacy.full_text",
         "author": f"{_USER}.core.screen_name | {_USER}.legacy.screen_name | user.screen_name",
         "followers": f"{_USER}.legacy.followers_count | user.followers_count",
+        "account": "legacy.user_id_str",
+        "replaces": earlier_versions(*edit_control("edit_control")),
     },
     skip={
         "promoted": "promoted",
+        "withheld": "legacy.withheld_copyright | legacy.withheld_scope",
         "private": f"{_USER}.privacy.protected | {_USER}.legacy.protected"
         " | trusted_friends_info_result",
     },
@@ -80,6 +85,7 @@ def _unwrapped(result: Record) -> list[Record]:
 SHAPES = (
     notice("noResults | demo=True | type=mock_tweet"),
     notice("_type=snscrape.modules.twitter.Tombstone | _type=snscrape.modules.twitter.TweetRef"),
+    notice("__typename=TweetTombstone | __typename=TweetUnavailable"),
     SNSCRAPE,
     APIFY,
     WEB_CLIENT,

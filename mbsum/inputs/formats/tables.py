@@ -1,4 +1,4 @@
-"""The engine for tables: from named columns to the fields of a post."""
+"""The engine for tables: from columns to the fields of a post."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +6,20 @@ from typing import Self
 
 import polars as pl
 
-from mbsum.inputs.formats.columns import flags, require
+from mbsum.inputs.columns.choosing import Choice, choose
+from mbsum.inputs.columns.kinds import BLANKS, SAMPLE, Column
+from mbsum.inputs.columns.names import flags, plain
 from mbsum.inputs.formats.csv_exports import FORMATS
 from mbsum.inputs.formats.group_values import column_named
+from mbsum.inputs.formats.mapping import ACCOUNT, HIDING_LABELS
+from mbsum.inputs.values.markup import HTML, text_of
+from mbsum.inputs.values.permalinks import author_in
 from mbsum.plugin.source import Source
 
 _MARKED = ("true", "t", "yes", "y", "1", "1.0", "private", "direct")
+_UNMARKED = ("false", "f", "no", "n", "0", "0.0", "[]", *map(str.lower, BLANKS))
+_MARKED_BY_ANY_VALUE = ("deletedat", "removedbycategory", "withheldscope", "withheldincountries")
+_TAKEN_DOWN = ("[deleted]", "[removed]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +28,17 @@ class Layout:
     fields: dict[str, pl.Expr]
     needed: list[str]
     """The columns that the fields are made from, in the table's order."""
+    text: str | None
+    """The column of the text."""
 
     @classmethod
-    def of(cls, names: Sequence[str], source: Source, kind: str) -> Self:
-        """By the user's choice, then by a known format, then by the usual names."""
-        usual = require(names, source.columns)
+    def of(cls, columns: Sequence[Column], source: Source, kind: str) -> Self:
+        """By the user's choice, then by a known format, then by the values and the names."""
+        names = [column.name for column in columns]
+        sample = {name: columns[names.index(name)] for name in names}
+        choice = choose(list(sample.values()), source.columns)
         source.keys.update(dict.fromkeys(names))
-        fields = {field: _first_filled(columns) for field, columns in usual.items()}
+        fields, inferred = _fields(choice, sample), dict(choice.inferred)
         format = next((f for f in FORMATS if set(f.telltale.split()) <= set(names)), None)
         for field, place in format.fields.items() if format else ():
             expression = pl.col(place) if isinstance(place, str) else place
@@ -36,20 +48,22 @@ class Layout:
                 fields.pop(field, None)
             elif set(expression.meta.root_names()) <= set(names):
                 fields[field] = expression
-        if marks := flags(names):
-            fields["skipped"] = pl.coalesce(
-                pl.when(pl.col(name).str.strip_chars().str.to_lowercase().is_in(_MARKED)).then(
-                    pl.lit(reason)
-                )
-                for name, reason in marks.items()
-            )
+                inferred.pop(field, None)
+        if marks := [_mark(name, reason) for name, reason in flags(names).items()]:
+            if choice.is_of_accounts:
+                fields["verdict"] = pl.coalesce(marks)
+                fields["closes"] = pl.when(fields["verdict"].is_not_null()).then(fields["account"])
+            else:
+                fields["skipped"] = pl.coalesce(*marks, fields.get("skipped"))
         if group := column_named(source.group_by, names):
             fields["group"] = pl.col(group).fill_null("")
         used = {field: dict.fromkeys(made.meta.root_names()) for field, made in fields.items()}
         described = {field: " | ".join(columns) for field, columns in used.items()}
-        source.formats.setdefault(format.name if format else kind, {}).update(described)
+        name = "Accounts" if choice.is_of_accounts else format.name if format else kind
+        source.formats.setdefault(name, {}).update(described)
+        source.inferred.update(inferred)
         needed = [name for name in dict.fromkeys(names) if any(name in u for u in used.values())]
-        return cls(names, fields, needed)
+        return cls(names, fields, needed, choice.fields.get("text", [None])[0])
 
     @property
     def places(self) -> list[int]:
@@ -74,6 +88,41 @@ class Layout:
         if "skipped" not in cells.columns:
             return posts
         return posts.with_columns(skipped=pl.coalesce(cells["skipped"], pl.col("^skipped$")))
+
+
+def sample_of(table: pl.DataFrame) -> list[Column]:
+    rows = table.gather_every(table.height // SAMPLE + 1)
+    return [Column(column.name, as_text(column).to_list()) for column in rows]
+
+
+def _fields(choice: Choice, sample: dict[str, Column]) -> dict[str, pl.Expr]:
+    fields = {field: _first_filled(columns) for field, columns in choice.fields.items()}
+    if choice.is_of_accounts:
+        return fields | {"skipped": pl.lit(ACCOUNT)}
+    body = fields["text"]
+    if any(sample[name].share(HTML) > 0.5 for name in choice.fields["text"]):
+        fields["text"], fields["is_plain"] = body.map_elements(text_of, pl.String), body
+    if "title" in fields or plain(choice.fields["text"][0]) in ("body", "selftext"):
+        fields["skipped"] = pl.when(body.is_in(_TAKEN_DOWN)).then(pl.lit("deleted"))
+    if (title := fields.pop("title", None)) is not None:
+        text = pl.when(~body.is_in(BLANKS)).then(fields["text"])
+        heading = pl.when(~text.str.starts_with(title.str.head(40)).fill_null(False)).then(title)
+        fields["text"] = pl.concat_str(heading, text, separator="\n\n", ignore_nulls=True)
+    if "url" in fields and "author" not in fields:
+        fields["author"] = author_in(fields["url"])
+    return fields
+
+
+def _mark(name: str, reason: str) -> pl.Expr:
+    """The reason to leave a row out, where this column gives one."""
+    value = pl.col(name).str.strip_chars().str.to_lowercase()
+    if plain(name).endswith("labels"):
+        rules = [(why, value.str.contains(label)) for label, why in HIDING_LABELS.items()]
+    elif plain(name) in _MARKED_BY_ANY_VALUE:
+        rules = [(reason, ~value.is_in(_UNMARKED))]
+    else:
+        rules = [(reason, value.is_in(_MARKED)), ("unlisted", value == "unlisted")]
+    return pl.coalesce(pl.when(applies).then(pl.lit(why)) for why, applies in rules)
 
 
 def as_text(column: pl.Series) -> pl.Series:

@@ -1,13 +1,14 @@
 """When each post was written, in UTC. What a value leaves open is settled by evidence, or asked."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 import polars as pl
 
 from mbsum.core import tweet_ids
 from mbsum.core.errors import InputError
 from mbsum.inputs.settings import ReadSettings
-from mbsum.inputs.values.spellings import UTC_TIME, parse_freely
+from mbsum.inputs.values.spellings import UTC_TIME, local, parse_freely
 
 ZONE = pl.Enum(["stated", "from the id", "assumed"])
 _ORDERS = ("dmy", "mdy")
@@ -18,12 +19,14 @@ _COMMON = {
     "%Y-%m-%dT%H:%M:%S%.f%#z": True,
     "%Y-%m-%d %H:%M:%S%.f%#z": True,
     "%a %b %d %H:%M:%S %z %Y": True,
+    "%a %b %d %H:%M:%S UTC %Y": True,
     "%Y-%m-%dT%H:%M:%S%.f": False,
     "%Y-%m-%d %H:%M:%S%.f": False,
 }
 # A workbook gives a time of day the date on which its calendar starts.
 _TIME_OF_DAY = r"(?i)^(?:1899-12-3\d )?(\d\d?:\d\d[\d:.]*\s*(?:[ap]m)?\s*(?:z|utc|[+-][\d:]+)?)$"
 _QUARTER_HOUR = 900
+_SKEW = timedelta(minutes=1)
 
 
 def parse_times(records: pl.DataFrame, names: Sequence[str], config: ReadSettings) -> pl.DataFrame:
@@ -38,6 +41,11 @@ def parse_times(records: pl.DataFrame, names: Sequence[str], config: ReadSetting
     else:
         frame = frame.with_columns(zone=pl.lit("stated", ZONE))
     time = pl.when(time.dt.year().is_between(1900, 2200)).then(time)
+    if records["seen"].count():
+        # On Bluesky the author's device sets the time, and may set any.
+        seen = records["seen"].str.strptime(UTC_TIME, "%Y-%m-%dT%H:%M:%S%.f%#z", strict=False)
+        is_ahead = pl.lit(seen.dt.year() > 2000) & (time.is_null() | (time > pl.lit(seen) + _SKEW))
+        time = pl.when(is_ahead).then(pl.lit(seen)).otherwise(time)
     frame = frame.with_columns(
         time=pl.coalesce(time, by_id),
         zone=pl.when(time.is_not_null())
@@ -51,7 +59,7 @@ def parse_times(records: pl.DataFrame, names: Sequence[str], config: ReadSetting
 
 def _stated(records: pl.DataFrame) -> pl.Expr:
     """The time column, joined to the date column if it holds only the time of day."""
-    if not (records["date"] != records["time"]).any():
+    if not records["date"].count() or records["date"].eq_missing(records["time"]).all():
         return pl.col("time")
     day = pl.col("date").str.replace(r"[ T]00:00:00[.0]*$", "")
     joined = pl.concat_str(day, pl.col("time").str.extract(_TIME_OF_DAY), separator=" ")
@@ -64,6 +72,8 @@ def _parse(frame: pl.DataFrame, names: Sequence[str], order: str | None) -> list
     has_zone = pl.repeat(None, len(text), dtype=pl.Boolean, eager=True).alias("has_zone")
     rest = text.is_not_null().arg_true()
     for layout, is_zoned in _COMMON.items():
+        if rest.is_empty():
+            break
         # A layout that fails is slow, so each is tried on a few values first.
         sample = text.gather(rest.gather_every(len(rest) // 20 + 1))
         if sample.str.strptime(UTC_TIME, layout, strict=False).count():
@@ -116,14 +126,13 @@ def _settle_zones(frame: pl.DataFrame, zone: str | None) -> pl.DataFrame:
         time - pl.duration(seconds=offset)
     )
 
-    def local(naive: pl.Expr) -> pl.Expr:
-        placed = naive.dt.replace_time_zone(
-            zone or "UTC", ambiguous="earliest", non_existent="null"
-        )
-        return placed.dt.convert_time_zone("UTC")
-
-    # A time in the hour that summer time skips is read by the clock that had not yet changed.
-    assumed = pl.coalesce(local(time), local(time + pl.duration(hours=1)))
+    is_day = (time.dt.truncate("1d") == time) & ~pl.col("text").str.contains(":")
+    is_same_day = is_day & tweet_ids.agrees(pl.col("id"), time)
+    exact = tweet_ids.time_in(pl.col("id")).dt.truncate("1s")
+    by_id = (
+        pl.when(is_same_day & (is_same_day.mean().over("file") > 0.5)).then(exact).otherwise(by_id)
+    )
+    assumed = local(time, zone or "UTC")
     may_assume = has_zone.is_not_null() | (zone is not None)
     return frame.with_columns(
         time=pl.when(has_zone)

@@ -49,7 +49,7 @@ class Annotations:
             posts["text"].str.replace(_REPOST_PREFIX, "").str.head(_LONGEST_READ)
         )
         words = tagging.words
-        is_understood = annotator.understands(words)
+        is_understood = _are_in(annotator.language, corpus, texts)
         foreign = np.flatnonzero(~is_understood)
 
         tagged = find_mentions(tagging, corpus, annotator.language)
@@ -69,3 +69,9 @@ class Annotations:
             is_understood=is_understood,
             lengths=corpus.tokens.count(~corpus.tokens.are(TokenKind.LINK, TokenKind.MARK))[texts],
         )
+
+
+def _are_in(language: str, corpus: Corpus, texts: Ints) -> Bools:
+    if language == "xx":  # spaCy's code for a pipeline of many languages.
+        return np.ones(len(texts), bool)
+    return corpus.languages(corpus.leads[texts]).is_in([language, "und"]).to_numpy()

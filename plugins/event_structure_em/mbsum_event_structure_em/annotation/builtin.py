@@ -7,9 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 import polars as pl
 
-from mbsum import Bools, membership
+from mbsum import membership
 from mbsum_event_structure_em.annotation.features import Features
-from mbsum_event_structure_em.annotation.language import reads_as_english
 from mbsum_event_structure_em.annotation.maxent import MaxEnt, shipped
 from mbsum_event_structure_em.annotation.tagging import ENTITIES, EVENTS, Tagging
 from mbsum_event_structure_em.annotation.words import HANDLE, Words
@@ -38,9 +37,6 @@ class BuiltinAnnotator:
     def tag(self, texts: pl.Series) -> Tagging:
         features = Features(Words.split(texts))
         return Tagging(features.words, self.find_events(features), self._find_entities(features))
-
-    def understands(self, words: Words) -> Bools:
-        return reads_as_english(words, shipped("lexicon")["stems"])
 
     def find_events(self, features: Features) -> pl.DataFrame:
         words = features.words

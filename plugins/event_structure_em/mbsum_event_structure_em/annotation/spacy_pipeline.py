@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar, Self
 
-import numpy as np
 import polars as pl
 import spacy
 from spacy.language import Language
 from spacy.tokens import Token
 
-from mbsum import Bools, Ints, OptionError, expand_home
+from mbsum import OptionError, expand_home
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
 from mbsum_event_structure_em.annotation.features import Features
 from mbsum_event_structure_em.annotation.tagging import ENTITIES, EVENTS, Tagging
-from mbsum_event_structure_em.annotation.words import Words, stop_words
+from mbsum_event_structure_em.annotation.words import Words
 
 _KINDS = {
     **dict.fromkeys(["PERSON", "PER"], "person"),
@@ -26,7 +25,6 @@ _TENSES = {"Past": "past", "Pres": "present", "Fut": "future"}
 _TOKENS = pl.Schema(
     {"text": pl.Int64()} | dict.fromkeys(["spelling", "pos", "tense", "iob", "label"], pl.String())
 )
-_FEWEST_STOP_WORDS = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,23 +52,6 @@ class SpacyAnnotator:
         tokens = tokens.with_columns(token=pl.int_range(pl.len()))
         words = Words.of(tokens["spelling"], tokens["text"].to_numpy(), len(texts))
         return Tagging(words, self._events(tokens, words), _entities(tokens))
-
-    def understands(self, words: Words) -> Bools:
-        is_english = BuiltinAnnotator.load().understands(words)
-        if self.language == "en":
-            return is_english
-        own, english = stop_words(self.language), stop_words("en")
-        if not own:  # A pipeline for many languages.
-            return np.ones(words.texts, bool)
-        is_word = words.spelt(r"^\p{L}+$")
-
-        def uses(forms: frozenset[str]) -> Ints:
-            return words.count(is_word & words.among(forms))
-
-        is_candidate: Bools = (uses(own - english) > uses(english - own)) | ~is_english
-        # One post has too few function words to go by, so the candidates are judged together.
-        expected = _FEWEST_STOP_WORDS * words.count(is_word)[is_candidate].sum()
-        return is_candidate & bool(uses(own)[is_candidate].sum() >= expected)
 
     def _events(self, tokens: pl.DataFrame, words: Words) -> pl.DataFrame:
         """Verbs. spaCy marks no event nouns, so in English the TimeML recogniser picks those."""

@@ -5,7 +5,6 @@ from typing import Protocol
 
 import polars as pl
 
-from mbsum import Bools
 from mbsum_event_structure_em.annotation.words import Words
 
 EVENTS = pl.Schema({"token": pl.Int64(), "tense": pl.String()})
@@ -33,6 +32,3 @@ class Annotator(Protocol):
 
     def tag(self, texts: pl.Series) -> Tagging:
         """Find the events and entities of each text."""
-
-    def understands(self, words: Words) -> Bools:
-        """Which texts look to be in its language."""

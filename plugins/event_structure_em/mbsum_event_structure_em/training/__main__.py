@@ -8,7 +8,7 @@ import typer
 from mbsum import MbsumError, Model
 from mbsum_event_structure_em.annotation.maxent import FORMAT, RANKER, WEIGHTS
 from mbsum_event_structure_em.training.corpora import read_btc, read_timeml
-from mbsum_event_structure_em.training.fitting import fit_annotator, list_english
+from mbsum_event_structure_em.training.fitting import fit_annotator
 
 
 def rebuild(
@@ -23,7 +23,6 @@ def rebuild(
             "events": annotator.events.parameters(),
             "tenses": annotator.tenses.parameters(),
             "entities": annotator.entities.parameters(),
-            "lexicon": {"stems": list_english(news, posts)},
         }
         for name, parameters in files.items():
             Model(RANKER, FORMAT, parameters).save(output / f"{name}.json")

@@ -1,4 +1,4 @@
-"""Fitting the taggers and listing the words of English."""
+"""Fitting the taggers."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,6 @@ from sklearn.linear_model import LogisticRegression
 from mbsum import Floats, Sparse, membership
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
 from mbsum_event_structure_em.annotation.features import Features
-from mbsum_event_structure_em.annotation.language import reads_as_english
 from mbsum_event_structure_em.annotation.maxent import MaxEnt, Table
 from mbsum_event_structure_em.annotation.words import Words
 from mbsum_event_structure_em.training.corpora import Gold, headline_case
@@ -32,7 +31,6 @@ _ENTITY = (*_SPELLING, *_CONTEXT, "shape:-1 shape casing", "shape shape:1 casing
 
 _CASES = (str, str.lower, headline_case)
 _CASE_WEIGHTS = (1, 0.4, 0.3)
-_PARTS_OF_NAMES = "al da de del des di du el en et la le van von"
 _INVERSE_PENALTY = 0.7
 _SMALLEST_WEIGHT = 0.3
 
@@ -45,19 +43,6 @@ def fit_annotator(events: Gold, entities: Gold) -> BuiltinAnnotator:
         tenses=timeml.fit(_TENSE, timeml.labels),
         entities=posts.fit(_ENTITY, posts.labels.fill_null("none")),
     )
-
-
-def list_english(news: Gold, posts: Gold) -> list[str]:
-    """Stems written in lower case in the news, or twice in posts that those show to be English."""
-
-    def stems(texts: pl.Series, fewest: int) -> set[str]:
-        words = Words.split(texts)
-        uses = words.stems.gather(words.ids[words.spelt(r"^[a-z]{2,}$")]).alias("stem")
-        return set(uses.value_counts().filter(pl.col("count") >= fewest)["stem"])
-
-    formal = stems(news.texts, 1) - set(_PARTS_OF_NAMES.split())
-    english = posts.texts.filter(reads_as_english(Words.split(posts.texts), sorted(formal)))
-    return sorted(formal | stems(english, 2))
 
 
 class _Examples:

@@ -1,0 +1,126 @@
+"""Leaving out what was deleted, hidden or edited away, in whichever file and order that shows."""
+
+import polars as pl
+
+from mbsum.core.posts import LINKS
+from mbsum.core.text.copies import REPOST_PREFIX
+from mbsum.inputs.formats.mapping import RESTORED
+from mbsum.inputs.merging import EARLIER_VERSION, LONGEST_SERIAL
+
+# The first three hold for every copy of a post. Its author's own archive may keep the others.
+_EVERYWHERE = ("deleted", "private", "withheld")
+_WITHDRAWN = (*_EVERYWHERE, "opted out", "unlisted")
+
+_ID, _REASON = pl.col("id"), pl.col("skipped")
+# A serial number may be another post's in another file.
+_IS_GLOBAL = (_ID.str.len_bytes() > LONGEST_SERIAL) & ~pl.col("id_rounded")
+
+
+def withdraw(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The records with those marked that others rule out, and the ids of the withdrawn posts."""
+    notices = _standing(records, "deletes")
+    records = _barred(records, _standing(records, "closes"), "account", "original_account")
+    records = _barred(records, notices, "id", "repost_of", "version_of", "original_version_of")
+    if records["skipped"].count():
+        marked = records.filter(_REASON.is_in([*_WITHDRAWN, "promoted"]))
+        records = _barred(
+            records, marked.filter(_IS_GLOBAL).select("id", "skipped"), "id", "repost_of"
+        )
+        copies = marked.filter(_REASON.is_in(_EVERYWHERE)).select("version_of", "skipped")
+        records = _barred(records, copies, "version_of", "original_version_of")
+    replaced = records["replaces"].drop_nulls().str.split(" ").explode().to_frame("id")
+    replaced = replaced.with_columns(skipped=pl.lit(EARLIER_VERSION))
+    records = _barred(records, replaced, "id", "repost_of")
+    records = _with_latest_versions(records)
+
+    gone = records["id"].filter(records["skipped"].is_in([*_WITHDRAWN, EARLIER_VERSION]))
+    gone = pl.concat([gone, notices["deletes"], replaced["id"]]).drop_nulls().unique().sort()
+    if len(gone):
+        gone = gone.filter(
+            ~gone.is_in(records["id"].filter(records["skipped"].is_null()).implode())
+        )
+    return records, gone.alias("id")
+
+
+def _standing(records: pl.DataFrame, subject: str) -> pl.DataFrame:
+    """Each subject's verdict. An account can be locked and opened again, so the latest counts."""
+    verdict, time = pl.col("verdict"), pl.col("ruled_at")
+    notices = records.select(subject, verdict.fill_null("deleted"), time).drop_nulls(subject)
+    if notices.is_empty():
+        return notices.select(subject, skipped=verdict)
+    lifted_at = time.filter(verdict == RESTORED).max().over(subject)
+    stands = (verdict != RESTORED) & (time >= lifted_at).fill_null(True)
+    return notices.filter(stands).select(subject, skipped=verdict)
+
+
+def _barred(records: pl.DataFrame, verdicts: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """``verdicts`` has subjects and reasons. A record goes if any of these columns names one."""
+    if (verdicts := verdicts.drop_nulls()).is_empty():
+        return records
+    subjects, reasons = verdicts.group_by(verdicts.columns[0]).min()
+    found = (pl.col(name).replace_strict(subjects, reasons, default=None) for name in columns)
+    return records.with_columns(skipped=pl.coalesce(_REASON, *found))
+
+
+def _with_latest_versions(records: pl.DataFrame) -> pl.DataFrame:
+    """Copies of a post get one id, and only its latest wording stays, in reposts too."""
+    if not records["version_of"].count():
+        return records
+    if records["version_of"].count() < records["id"].count():
+        # A table of the same posts does not say which version it has, and counts as the first.
+        known = pl.when(_IS_GLOBAL).then(pl.max("version_of").over("id"))
+        records = records.with_columns(pl.coalesce("version_of", known))
+    wordings = _wordings(records).filter(pl.col("post").is_duplicated())
+    if wordings.is_empty():
+        return records
+    post, text, version = pl.col("post"), pl.col("text"), pl.col("version")
+    # Each server has an id of its own for a post, and the post's address ends in its home's.
+    is_home = pl.col("is_own") & post.str.ends_with(_ID)
+    by_age = wordings.sort(version, "is_own", text.str.len_bytes(), text)
+    latest = by_age.group_by(post).agg(
+        latest_text=text.last(),
+        latest=version.last(),
+        latest_id=pl.coalesce(
+            _ID.filter(is_home, version == version.last()).max(),
+            _ID.filter("is_own", version == version.last()).max(),
+            _ID.max(),
+        ),
+    )
+    is_outdated = (version < pl.col("latest")) & (text != pl.col("latest_text"))
+    found = wordings.join(latest, on="post").with_columns(is_outdated=is_outdated)
+
+    own, reposts = found.filter("is_own"), found.filter(~pl.col("is_own"), "is_outdated")
+    outdated, current = own.filter("is_outdated"), own.filter(~pl.col("is_outdated"))
+    credits = records["text"].gather(reposts["row"]).str.extract(f"({REPOST_PREFIX})").fill_null("")
+    texts = records["text"].clone().scatter(current["row"], current["latest_text"])
+    aliases = found.filter(pl.col("latest_id") != _ID).group_by("id").agg(pl.max("latest_id"))
+    return records.with_columns(
+        *(pl.col(name).replace(aliases["id"], aliases["latest_id"]) for name in LINKS),
+        id=records["id"].clone().scatter(current["row"], current["latest_id"]),
+        text=texts.scatter(reposts["row"], credits + reposts["latest_text"]),
+        skipped=records["skipped"].clone().scatter(outdated["row"], EARLIER_VERSION),
+    )
+
+
+def _wordings(records: pl.DataFrame) -> pl.DataFrame:
+    """Each time that a post's text was seen: as a record of its own, or inside a repost."""
+
+    def ordered(name: str) -> pl.Expr:
+        version = pl.col(name).fill_null("")
+        return (
+            pl.when(version.str.contains(r"^\d+$")).then(version.str.zfill(30)).otherwise(version)
+        )
+
+    kept = records.lazy().filter(_REASON.is_null())
+    own = kept.select(
+        "row", "id", "text", post="version_of", version=ordered("version"), is_own=True
+    )
+    inside = kept.filter(pl.col("original_version_of").is_not_null()).select(
+        "row",
+        id="repost_of",
+        text=pl.col("text").str.replace(REPOST_PREFIX, ""),
+        post="original_version_of",
+        version=ordered("original_version"),
+        is_own=False,
+    )
+    return pl.concat([own, inside]).drop_nulls("post").collect()

@@ -1,0 +1,69 @@
+"""Taking phone numbers, bank accounts and disguised email addresses out of text."""
+
+import re
+from functools import lru_cache
+
+import polars as pl
+
+_IBAN = r"\b[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]{4}){2}(?:[ -]?[A-Z]{0,3}\d[A-Z0-9]{0,3}){1,6}\b"
+_AT, _DOT = (rf" ?[(\[{{](?i:{word})[)\]}}] ?" for word in ("at|@", "dot"))
+_EMAIL = rf"[\w.+'’-]+(?:{_AT}[\w-]+(?:(?:\.|{_DOT})[\w-]+)+|@[\w-]+(?:{_DOT}[\w-]+)+)"
+_DIGITS = r"[+＋]?\(?\d(?:[ \xa0().‐-―/-]{0,3}\d){6,}"
+_NUMBER = re.compile(rf"(?<![A-Za-z\d_@#$€£])(?<![a-f\d]-){_DIGITS}(?![A-Za-z\d%]|:\d|-[a-f\d]{4})")
+_FIGURES = re.compile(
+    r"""
+      (?:19|20)\d\d[-./]\d\d?[-./]\d\d?(?!\d)(?![-./]\d).*    # a date, and its hour
+    | \d\d?[-./]\d\d?[-./](?:19|20)\d\d(?!\d).*
+    | (?:(?:19|20)\d\d\W*)+                                   # years
+    | [1-9]\d{0,2}(?:\.\d{3})+ | [1-9]\d*(?:\ \d{3})*\ ?000   # thousands
+    | \d+\.\d+(?:\W+\d+(?:\.\d+)?)*                           # decimals
+    | [1-9]\d?(?:\W+\d\d?)+                                   # scores and lists
+    | \d+0\ ?[-–]\ ?\d+00                                     # a range
+    """,
+    re.VERBOSE,
+)
+_LOCAL = re.compile(r"\d{3,4}-\d{4}")
+_CUE = re.compile(r"(?i)(?:call|text|ring|tel|phone|whatsapp|hotline|contact|[☎📞])\D{0,20}$")
+_FEWEST_DIGITS = 9
+# A post does not say where it is from. Between them, these have numbers of every usual length.
+_REGIONS = ("US", "GB", "FR", "BR", "CN", "IN", "DK", "ID")
+
+
+def without_contacts(texts: pl.Series) -> pl.Series:
+    rows = texts.str.contains(rf"{_DIGITS}|{_IBAN}|{_AT}|{_DOT}").arg_true()
+    plain = texts.gather(rows).str.replace_all(_IBAN, "[iban]").str.replace_all(_EMAIL, "[email]")
+    masked = [_NUMBER.sub(_without_phones, text) for text in plain]
+    return texts.clone().scatter(rows, pl.Series(masked, dtype=pl.String))
+
+
+def _without_phones(match: re.Match[str]) -> str:
+    """A run of digits may also be several numbers, or one with a figure after it."""
+    run, before = match[0], match.string[max(match.start() - 30, 0) : match.start()]
+    if _FIGURES.fullmatch(run.lstrip("(")) and not re.fullmatch(
+        r"\d{3}\.\d{3}\.\d{4}|0\d\..*", run
+    ):
+        return run
+    is_announced = bool(_CUE.search(before))
+    pieces, kept = re.findall(r"[^ /]+[ /]*", run)[::-1], ""
+    while pieces:
+        for count in range(min(len(pieces), 8), 0, -1):
+            part = "".join(pieces[: -count - 1 : -1])
+            if _is_phone(number := part.rstrip(" /"), is_announced):
+                kept += "[phone]" + part.removeprefix(number)
+                del pieces[-count:]
+                break
+        else:
+            kept += pieces.pop()
+    return kept
+
+
+@lru_cache(4096)
+def _is_phone(text: str, is_announced: bool) -> bool:
+    import phonenumbers
+
+    digits = sum(map(str.isdecimal, text))
+    is_marked = is_announced or text[0] in "+＋(" or _LOCAL.fullmatch(text)
+    if not (7 if is_marked else _FEWEST_DIGITS) <= digits < 15:
+        return False
+    spellings = [(text, region) for region in _REGIONS] + [(f"+{text}", "ZZ")]
+    return any(phonenumbers.is_possible_number_string(*spelling) for spelling in spellings)
