@@ -72,7 +72,12 @@ def clean(records: pl.DataFrame, config: ReadSettings, names: Sequence[str]) -> 
         **dict.fromkeys(("author", "original_author"), _handle),
     }
     # Most ids are plain digits, and need nothing.
-    numeric = {n for n in given if tidiers.get(n) is _id and frame[n].cast(pl.UInt64, strict=False).count() == frame[n].count()}
+    numeric = {
+        n
+        for n in given
+        if tidiers.get(n) is _id
+        and frame[n].cast(pl.UInt64, strict=False).count() == frame[n].count()
+    }
     frame = frame.with_columns(
         *([_language(frame["lang"])] if "lang" in given else []),
         *(_count(frame[name]) for name in COUNTS if name in given),

@@ -150,11 +150,14 @@ def _notes_on_files(found: list[Gathered]) -> list[str]:
 def _inferences(source: Source) -> Iterator[str]:
     columns = [f"{f} from {source.inferred[f][:40]!r}" for f in FIELDS if f in source.inferred]
     if columns:
-        yield f"Going by the values, took {', '.join(columns)}. Change that with --column FIELD=NAME."
-    # Only a file that was read as text has had its encoding detected.
-    if not (encoding := vars(source).get("detected_encoding", "utf")).lower().startswith(
-        "utf"
-    ) and (not source.formats.keys() & {"Workbook", "Parquet"}):
+        taken = ", ".join(columns)
+        yield f"Going by the values, took {taken}. Change that with --column FIELD=NAME."
+    # Asking would open the file, which may be gone, and need not be text.
+    encoding = vars(source).get("detected_encoding", "utf-8")
+    if not encoding.lower().startswith("utf") and not source.formats.keys() & {
+        "Workbook",
+        "Parquet",
+    }:
         yield f"Read as {encoding}. If letters look wrong, give another with --encoding."
 
 

@@ -31,7 +31,7 @@ def withdraw(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     replaced = records["replaces"].drop_nulls().str.split(" ").explode().to_frame("id")
     replaced = replaced.with_columns(skipped=pl.lit(EARLIER_VERSION))
     records = _barred(records, replaced, "id", "repost_of")
-    records = _with_latest_versions(records)
+    records = _without_unlinked_reposts(_with_latest_versions(records))
 
     gone = records["id"].filter(records["skipped"].is_in([*_WITHDRAWN, EARLIER_VERSION]))
     gone = pl.concat([gone, notices["deletes"], replaced["id"]]).drop_nulls().unique().sort()
@@ -60,6 +60,27 @@ def _barred(records: pl.DataFrame, verdicts: pl.DataFrame, *columns: str) -> pl.
     subjects, reasons = verdicts.group_by(verdicts.columns[0]).min()
     found = (pl.col(name).replace_strict(subjects, reasons, default=None) for name in columns)
     return records.with_columns(skipped=pl.coalesce(_REASON, *found))
+
+
+def _without_unlinked_reposts(records: pl.DataFrame) -> pl.DataFrame:
+    """Some tools save a repost as only its author and its words, which may be cut short."""
+    is_gone = records["skipped"].is_in([*_WITHDRAWN, EARLIER_VERSION])
+    if not (is_gone.any() and records["original_author"].count()):
+        return records
+
+    def worded(rows: pl.DataFrame) -> pl.DataFrame:
+        text = pl.col("text").str.replace(REPOST_PREFIX, "").str.strip_chars_end("….")
+        voice = pl.coalesce("original_author", "author").str.to_lowercase()
+        return rows.select("row", "skipped", text, voice=voice, opening=text.str.head(20))
+
+    gone = worded(records.filter(is_gone, pl.col("original_author").is_null()))
+    unlinked = pl.col("original_author").is_not_null() & pl.col("repost_of").is_null()
+    found = (
+        worded(records.filter(_REASON.is_null(), unlinked))
+        .join(gone, on=["voice", "opening"], suffix="_gone")
+        .filter(pl.col("text_gone").str.starts_with(pl.col("text")))
+    )
+    return _barred(records, found.select("row", "skipped_gone"), "row")
 
 
 def _with_latest_versions(records: pl.DataFrame) -> pl.DataFrame:

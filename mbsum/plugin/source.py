@@ -76,11 +76,15 @@ class Source:
                 pass
 
     @cached_property
-    def detected_encoding(self) -> str:
+    def _opening(self) -> bytes:
         with self.open_bytes() as stream:
-            found = chardet.detect(
-                stream.read(_HEAD), include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
-            )
+            return stream.read(_HEAD)
+
+    @cached_property
+    def detected_encoding(self) -> str:
+        found = chardet.detect(
+            self._opening, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
+        )
         # A file that begins in ASCII may go on in UTF-8.
         return (found["encoding"] or "utf-8").replace("ascii", "utf-8")
 
@@ -93,8 +97,7 @@ class Source:
     @cached_property
     def magic(self) -> bytes:
         """The first 512 bytes, for recognising a binary format."""
-        with self.open_bytes() as stream:
-            return stream.read(512)
+        return self._opening[:512]
 
     @cached_property
     def head(self) -> str:

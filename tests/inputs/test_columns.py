@@ -46,7 +46,7 @@ OTHER_LANGUAGES = [
     "Kennung Beitrag Zeitpunkt Konto Adresse Sprache Anzeigename Beigetreten Steckbrief Abgerufen"
     " Geprüft Aufrufe Ton Bild",
     "编号 内容 时间 账号 链接 语种 显示名 注册 简介 采集 认证 浏览 情绪 图片",
-    "номер сообщение время ник ссылка язык имя регистрация описание сбор проверен просмотры тон фото",
+    "номер сообщение время ник ссылка язык имя регистрация био сбор проверен виды тон фото",
 ]
 
 
@@ -64,7 +64,9 @@ def headerless(*columns, separator=","):
     return text.getvalue()
 
 
-NONSENSE = st.lists(st.text("qzxjkw", min_size=2, max_size=6), min_size=14, max_size=14, unique=True)
+NONSENSE = st.lists(
+    st.text("qzxjkw", min_size=2, max_size=6), min_size=14, max_size=14, unique=True
+)
 
 
 @settings(max_examples=60, deadline=None)
@@ -88,7 +90,12 @@ def test_renaming_the_columns_changes_nothing(names, dropped, rng, save):
 @pytest.mark.parametrize("name", ["posts.txt", "posts.csv"])
 def test_a_table_needs_no_header(separator, name, write):
     content = headerless(*COLUMNS.values(), separator=separator)
-    assert read(write(name, content), "id", "text", "time", "author") == [IDS, TEXTS, TIMES, HANDLES]
+    assert read(write(name, content), "id", "text", "time", "author") == [
+        IDS,
+        TEXTS,
+        TIMES,
+        HANDLES,
+    ]
     unquoted = "".join(f"{a}{separator}{b}\n" for a, b in zip(TIMES, TEXTS, strict=True))
     assert read(write(name, unquoted), "text", "time") == [TEXTS, TIMES]
 
@@ -206,7 +213,12 @@ POSTS = rows(id=IDS, body=TEXTS, created=COLUMNS["created_at"])
         json.dumps({"hits": {"total": 6, "hits": [{"_id": 1, "_source": p} for p in POSTS]}}),
         json.dumps({"before": POSTS[:2], "after": POSTS[2:]}),
         json.dumps({"Treffer": rows(Beitrag=TEXTS, Wann=COLUMNS["created_at"])}),
-        lines(*({"id": n, "text": [{"type": "bold", "text": t[:3]}, t[3:]]} for n, t in enumerate(TEXTS))),
+        lines(
+            *(
+                {"id": n, "text": [{"type": "bold", "text": t[:3]}, t[3:]]}
+                for n, t in enumerate(TEXTS)
+            )
+        ),
         lines(*TEXTS),
     ],
 )

@@ -177,6 +177,7 @@ def test_utf8_survives_a_long_start_in_ascii_and_a_stray_byte():
     assert mbsum.read(("Ferry late\n" * 9000 + "Año\n").encode())["text"].is_in(["Año"]).any()
     content = "id,text\n1,Año más…\n".encode() + b"2,A\xf1o\n"
     assert mbsum.read(content)["text"].to_list() == ["Año más…", "Año"]
+    assert mbsum.read(content, encoding="utf-8").skipped == {"not text in this encoding": 1}
 
 
 def test_a_folder_names_what_it_leaves_out(write, tmp_path):

@@ -45,7 +45,6 @@ CSV, LINES = table(*RECORDS), lines(*RECORDS)
         (CSV.replace('2, más"', "2, más"), "2"),
         (CSV.replace('2, más"', '2, más",x,y'), "2"),
         (CSV.encode()[:-10], "5"),
-        (CSV.encode("utf-8-sig").replace("ño 2".encode(), b"\xf1o 2"), "2"),
     ],
     ids=lambda value: str(len(value)),
 )

@@ -79,7 +79,12 @@ def test_lists_spare_the_words_of_news():
 
 def test_a_minority_languages_stop_words_are_known_by_their_company():
     english = ["The war is over and they are home"] * 30
-    assert words("Die Brücke ist nicht mehr da und war alt", *english) == ["brücke", "mehr", "war", "alt"]
+    assert words("Die Brücke ist nicht mehr da und war alt", *english) == [
+        "brücke",
+        "mehr",
+        "war",
+        "alt",
+    ]
 
 
 SENTENCES = {

@@ -84,7 +84,10 @@ def test_a_hole_in_the_collection_is_mentioned_and_a_sparse_stream_is_not():
         ("<U+20AC>4 <U+0001F30A> <f0><U+009F><U+008C><U+008A>", "€4 🌊 🌊"),
         ("<ed><U+00A0><U+00BC><ed><U+00BC><U+008A> <ed><a0><bc><ed><bc><8a>", "🌊 🌊"),
         ("Itâ€™s the cafÃ©", "It’s the café"),
-        ('<p>RT <a href="x">@bo</a>Late</p><ul><li>one</li><li>two</li></ul>', "RT @bo Late\n\n\none\ntwo"),
+        (
+            '<p>RT <a href="x">@bo</a>Late</p><ul><li>one</li><li>two</li></ul>',
+            "RT @bo Late\n\n\none\ntwo",
+        ),
         ("<p>Toll is <del>20</del> 2</p>", "Toll is 2"),
         ("b'cause it's <3 <b> NÃO", "b'cause it's <3 <b> NÃO"),
     ],

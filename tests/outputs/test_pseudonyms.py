@@ -124,7 +124,10 @@ def test_a_word_that_is_also_an_account_neither_changes_nor_unmasks_it():
         *({"text": "Fog in Port Tessel", "author": f"a{n}"} for n in range(10)),
     ]
     mask = Mask(mbsum.read(records(*posts)))
-    assert mask.text("Quillmap is down in Port Tessel, bo_2") == "Quillmap is down in Port Tessel, user2"
+    assert (
+        mask.text("Quillmap is down in Port Tessel, bo_2")
+        == "Quillmap is down in Port Tessel, user2"
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,7 +139,10 @@ def test_a_word_that_is_also_an_account_neither_changes_nor_unmasks_it():
         ("电话13800138000，或612 345 678", "电话[phone]，或[phone]"),
         ("Try 0917-555-0143/0918-555-0143", "Try [phone]/[phone]"),
         ("IBAN GB00 TEST 0000 0000 0000 01 NOW, DE00123456780000000001", "IBAN [iban] NOW, [iban]"),
-        ("o'hara@example.com, mira(at)example.org, bo [at] mail [dot] de", "[email], [email], [email]"),
+        (
+            "o'hara@example.com, mira(at)example.org, bo [at] mail [dot] de",
+            "[email], [email], [email]",
+        ),
         ("See miraq.de and miraq.photography or t.me/miraq", "See and or"),
         ("Shut.It was 3.5km in map.jpg", None),
         ("2024-03-05 14:05, 05/03/2024, 2019-2020, 1,204,000 or 1.204.000 or 12 000 000", None),

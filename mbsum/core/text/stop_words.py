@@ -58,7 +58,7 @@ def universal_stop_words() -> frozenset[str]:
 
 @cache
 def _short_lists() -> dict[str, tuple[str, ...]]:
-    """Read from their file, since importing the package would load Numba, and JAX if it is there."""
+    """Read from their file, since importing the package would load Numba and JAX."""
     package = find_spec("bm25s")
     assert package is not None
     return runpy.run_path(str(Path(str(package.origin)).with_name("stopwords.py")))

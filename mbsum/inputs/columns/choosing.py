@@ -40,7 +40,7 @@ def choose(columns: Sequence[Column], chosen: Mapping[str, str]) -> Choice:
             found[field] = best
 
     if is_nameless and "text" not in chosen and _are_accounts(found, free()):
-        fields = {f: usual[f] for f in ("author", "followers") if f in usual}
+        fields = {f: listed for f, listed in usual.items() if f in ("author", "followers")}
         return Choice(fields | {"account": usual.get("account") or usual["id"]}, {}, True)
     if "text" not in fixed:
         found["text"] = _text(found, free("text", "author"), chosen)

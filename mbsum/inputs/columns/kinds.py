@@ -92,7 +92,8 @@ class Column:
         """In words, on average. Past a sentence, longer is no more like a post."""
         if self.kind != Kind.WORDS:
             return 0
-        return sum(min(count_words(cell), _MOST_WORDS) for cell in self.filled) / len(self.filled)
+        openings = (cell[: 10 * _MOST_WORDS] for cell in self.filled)
+        return sum(min(count_words(cell), _MOST_WORDS) for cell in openings) / len(self.filled)
 
     def share(self, pattern: str) -> float:
         """Of the filled cells, in which this is found."""

@@ -66,7 +66,7 @@ _FLAGS = {
 @lru_cache(4096)
 def plain(name: str) -> str:
     """A name without the letter case, spaces and punctuation in which people differ."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", name.removeprefix("ï»¿").casefold())
 
 
 def _ranked(groups: Mapping[str, str]) -> dict[str, list[str]]:

@@ -63,7 +63,9 @@ def _most_like_posts(rivals: list[Column], columns: Sequence[Column]) -> Column:
         is_about_author = is_profile(column) or any(
             column.follows(person) and column.distinct <= person.distinct for person in people
         )
-        variety = column.distinct / len(column.cells)
+        # A post is hardly ever blank, but reposts repeat.
+        fill = len(column.filled) / len(column.cells)
+        variety: float = fill**3 * (column.distinct / len(column.filled)) ** 0.5
         return (
             column.length
             * variety

@@ -62,6 +62,8 @@ def find_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> Header 
         return best
     if not _is_data(first.names):
         return first
+    if width == 1:
+        return header(["column 1"], filled[0].first_row - 1)
     widths = [len(row.names) for row in filled if row.first_row >= first.first_row]
     width = min((w for w in widths if w > 1 and 5 * widths.count(w) >= len(widths)), default=width)
     return header([f"column {place + 1}" for place in range(width)], first.first_row - 1)

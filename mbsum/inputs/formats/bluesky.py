@@ -70,9 +70,9 @@ def _verdict(labels: list[Record]) -> str | None:
 
 def _is_labelled(reason: str) -> Getter:
     def applies(post: Record) -> bool:
-        labels = post.get("labels") or getter("record.labels")(post)
-        both = labels and items(post, "labels") + items(post, "record.labels.values")
-        return bool(both) and _verdict(both) == reason
+        if not (post.get("labels") or "labels" in post["record"]):
+            return False
+        return _verdict(items(post, "labels") + items(post, "record.labels.values")) == reason
 
     return applies
 

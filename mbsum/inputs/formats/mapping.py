@@ -54,6 +54,15 @@ def getter(paths: str) -> Getter:
         value = record.get(paths)
         return None if value == "" else value
 
+    def get_inner_key(record: Record) -> Any:
+        holder = record.get(outer)
+        value = holder.get(inner) if isinstance(holder, dict) else None
+        return None if value == "" else value
+
+    # The two commonest kinds of path are read for every field of every record.
+    outer, _, inner = paths.partition(".")
+    if outer.isidentifier() and inner.isidentifier():
+        return get_inner_key
     return get_key if paths.isidentifier() else get
 
 

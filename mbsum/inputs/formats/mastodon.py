@@ -43,7 +43,7 @@ def _with_server(handle: str, page: str) -> str:
 
 
 def _account_verdict(status: Record) -> str | None:
-    """``indexable`` is off until a person turns it on, so their own word on ``noindex`` comes first."""
+    """``indexable`` is off until a person turns it on, so ``noindex`` counts if it is given."""
     account = status.get("account")
     if not isinstance(account, dict):
         return None

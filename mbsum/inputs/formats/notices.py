@@ -62,7 +62,7 @@ _FAILURES = frozenset(["error", "fail", "failed", *map(str, range(400, 600))])
 
 
 def is_error(record: Record, amid_posts: bool) -> bool:
-    """``amid_posts`` says that the file holds a known format, beside which a bare message is one."""
+    """``amid_posts`` says that the file holds a known format, so that a bare message is one."""
     if record.get("error") and "id" not in record:
         return True
     keys = _notice_keys(tuple(record))

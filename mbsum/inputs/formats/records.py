@@ -4,7 +4,7 @@ import re
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import polars as pl
@@ -182,11 +182,14 @@ def _flattened(record: Record, prefix: str, levels: int) -> Record:
 
 
 def _frame(rows: list[Record], keys: Iterable[str]) -> pl.DataFrame:
-    return pl.DataFrame({key: _column([row.get(key) for row in rows]) for key in keys})
+    return pl.DataFrame({key: _column(list(map(dict.get, rows, repeat(key)))) for key in keys})
 
 
 def _column(values: list[Any]) -> pl.Series:
-    texts = [value if value is None or type(value) is str else _text(value) for value in values]
+    types = set(map(type, values)) - {type(None)}
+    texts = values
+    if not types <= {str}:
+        texts = [value if value is None or type(value) is str else _text(value) for value in values]
     try:
         return pl.Series(texts, dtype=pl.String)
     except (UnicodeEncodeError, TypeError):

@@ -76,14 +76,15 @@ class Layout:
     def apply_to_cells(self, cells: pl.DataFrame) -> pl.DataFrame:
         """For columns named by place. Blank rows and repeats of the header are no records."""
         named = {str(place): name for place, name in zip(self.places, self.needed, strict=True)}
-        is_blank = pl.all_horizontal(pl.all().fill_null("") == "")
+        place, name = min(named.items(), key=lambda item: item[1] == self.text)
         # Where files were joined, the second header may begin with a byte-order mark.
-        is_header = pl.all_horizontal(
-            pl.col(place).is_in([name, f"\ufeff{name}"]).fill_null(False)
-            for place, name in named.items()
-        )
-        if (is_record := cells.select(~is_blank & ~is_header).to_series()).not_().any():
-            cells = cells.filter(is_record)
+        if cells[place].has_nulls() or cells[place].is_in(["", name, f"\ufeff{name}"]).any():
+            is_blank = pl.all_horizontal(pl.all().fill_null("") == "")
+            is_header = pl.all_horizontal(
+                pl.col(place).is_in([name, f"\ufeff{name}"]).fill_null(False)
+                for place, name in named.items()
+            )
+            cells = cells.filter(~is_blank & ~is_header)
         posts = self.apply(pl.DataFrame({name: cells[at] for at, name in named.items()}))
         if "skipped" not in cells.columns:
             return posts

@@ -102,10 +102,11 @@ def _referenced(kind: str, path: str = "") -> Getter:
     kinds = (kind, kind.replace("retweet", "repost"))
 
     def referenced_tweets(tweet: Record) -> Any:
-        if not (tweet.get("referenced_tweets") or tweet.get("referenced_posts")):
-            return None
-        found = next((t for t in items(tweet, _REFERENCES) if t.get("type") in kinds), None)
-        return getter(path)(found) if found and path else found
+        references = tweet.get("referenced_tweets") or tweet.get("referenced_posts")
+        for reference in references if isinstance(references, list) else ():
+            if isinstance(reference, dict) and reference.get("type") in kinds:
+                return reference.get(path) if path else reference
+        return None
 
     return referenced_tweets
 

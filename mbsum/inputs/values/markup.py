@@ -22,8 +22,8 @@ _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'"
 _BYTES_LITERAL = r"""^b(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")$"""
 _R_ESCAPE = r"<U\+(?:[0-9A-F]{4}|000[0-9A-F]{5})>|<[c-f][0-9a-f]><(?:[89ab][0-9a-f]|U\+00..)>"
 _MOJIBAKE = "[ÃÂÐÑØÙ][\x80-¿]|â[€‚]|ðŸ"
-# Every text that matches one of these three has one of the signs, which are quicker to find.
-_SIGNS = r"""b['"]|<U\+|><|[ÃÂÐÑØÙâð]"""
+# A text that matches either of these has one of the signs, which are quicker to find.
+_SIGNS = r"<U\+|><|[ÃÂÐÑØÙð]|â[€‚]"
 _R_BYTES = re.compile(r"(?:<[c-f][0-9a-f]>(?:<(?:U\+00)?[89ab][0-9a-f]>){1,3})+", re.IGNORECASE)
 _R_CHARACTER = re.compile(r"<U\+([0-9A-F]{4}|000[0-9A-F]{5})>")
 
@@ -33,6 +33,7 @@ def text_of(markup: str) -> str:
     if "quote-inline" in markup:
         markup = _QUOTE_FALLBACK.sub("", markup)
     markup = markup.replace("</p><p>", "\n\n").removeprefix("<p>").removesuffix("</p>")
+    markup = markup.replace("<br>", "\n").replace("<br />", "\n")
     if "<" in markup:
         if _UNUSUAL_TAG.search(markup):
             markup = _STRUCK_OUT.sub("", markup)
@@ -50,7 +51,7 @@ def without_entities(texts: pl.Series, is_plain: pl.Series) -> pl.Series:
 
 def unescaped(texts: pl.Series) -> pl.Series:
     """Without Python's ``b'\\xe2\\x82\\xac'``, R's ``<U+20AC>`` and a spreadsheet's ``â‚¬``."""
-    rows = texts.str.contains(_SIGNS).arg_true()
+    rows = (texts.str.starts_with("b") | texts.str.contains(_SIGNS)).arg_true()
     if rows.is_empty():
         return texts
     suspects = texts.gather(rows)
@@ -58,7 +59,8 @@ def unescaped(texts: pl.Series) -> pl.Series:
     for pattern, undo in steps.items():
         if len(found := suspects.str.contains(pattern).arg_true()):
             suspects.scatter(found, pl.Series(map(undo, suspects.gather(found)), dtype=pl.String))
-    return texts.clone().scatter(rows, suspects)
+    is_changed = suspects != texts.gather(rows)
+    return texts.clone().scatter(rows, suspects) if is_changed.any() else texts
 
 
 def _from_bytes_literal(text: str) -> str:

@@ -66,7 +66,8 @@ DATE_SHAPE = (
     r"(?:\d{4}[-/.年년] ?\d\d?[-/.月월] ?\d\d?[日일.]?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d{4}|\d\d)"
     rf"|\d\d?(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?{_ANY_MONTH}\.?,?[ -](?:de )?\d{{2,4}}"
     rf"|{_ANY_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? (?:\d{{4}}|(?=\d\d:))|\d{{8}}(?=t\d{{6}}))"
-    r"(?:\D{0,9}\d\d?[:.h時时]?\d\d[\d:.,分秒]*(?: ?[ap]\.? ?m\.?)?[\w/+:\[\]-]*+(?:\s[\w/+:\[\]-]++){0,3}(?: \(.*\))?)?"
+    r"(?:\D{0,9}\d\d?[:.h時时]?\d\d[\d:.,分秒]*(?: ?[ap]\.? ?m\.?)?"
+    r"[\w/+:\[\]-]*+(?:\s[\w/+:\[\]-]++){0,3}(?: \(.*\))?)?"
 )
 """Matches, in any letter case, a cell that is a date and perhaps a time, and nothing more."""
 _DATES = (

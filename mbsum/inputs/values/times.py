@@ -122,7 +122,7 @@ def _settle_zones(frame: pl.DataFrame, zone: str | None) -> pl.DataFrame:
     offset = (ahead / _QUARTER_HOUR).round().cast(pl.Int64) * _QUARTER_HOUR
     fits = ((ahead - offset).abs() <= 60) & (offset.abs() <= 14 * 3600)
     # One in eight bare dates would fit by chance, so most of a file has to.
-    by_id = pl.when(fits & (fits.mean().over("file") > 0.5)).then(
+    by_id: pl.Expr = pl.when(fits & (fits.mean().over("file") > 0.5)).then(
         time - pl.duration(seconds=offset)
     )
 
