@@ -23,6 +23,9 @@ _FIGURES = re.compile(
     """,
     re.VERBOSE,
 )
+_HOLDS_DATE = re.compile(
+    r"\b\d\d?/\d\d?/\d|\b(?:1[5-9]|20)\d\d ?[-–] ?(?:1[5-9]|20)\d\d\b(?![ -]?\d)"
+)
 _LOCAL = re.compile(r"\d{3,4}-\d{4}")
 _CUE = re.compile(r"(?i)(?:call|text|ring|tel|phone|whatsapp|hotline|contact|[☎📞])\D{0,20}$")
 _FEWEST_DIGITS = 9
@@ -43,6 +46,8 @@ def _without_phones(match: re.Match[str]) -> str:
     if _FIGURES.fullmatch(run.lstrip("(")) and not re.fullmatch(
         r"\d{3}\.\d{3}\.\d{4}|0\d\..*", run
     ):
+        return run
+    if run[0] not in "+＋0" and _HOLDS_DATE.search(run):
         return run
     is_announced = bool(_CUE.search(before))
     pieces, kept = re.findall(r"[^ /]+[ /]*", run)[::-1], ""

@@ -72,7 +72,9 @@ def _group_name(name: str, group: Findings, group_by: str, mask: Mask) -> str:
     if field == "author" or _PERSONAL.search(group_by):
         return mask.account(name.removeprefix("@")) if mask.is_account(name) else ""
     is_doubtful = field == "file" or re.search(r"\d{5}", name) or _FILE_NAME.search(name)
-    return "" if is_doubtful or authors.drop_nulls().n_unique() == 1 else mask.text(name)
+    if is_doubtful or authors.drop_nulls().n_unique() == 1:
+        return ""
+    return mask.account(name) if (shown := mask.text(name)) == "[name]" else shown
 
 
 def _summary(summary: Findings, posts: Posts, mask: Mask) -> Findings:

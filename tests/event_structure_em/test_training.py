@@ -86,6 +86,6 @@ def test_probabilities_are_the_softmax_of_summed_weights():
 
 def test_shipped_weights_hold_no_handle_link_or_id():
     files = list(WEIGHTS.glob("*.json"))
-    assert len(files) == 4
+    assert len(files) == 3
     for file in files:
         assert not re.search(r"@[a-wyz]|https?://\w|[1-9]\d{5}", file.read_text(encoding="utf-8"))

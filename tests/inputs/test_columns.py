@@ -159,6 +159,11 @@ def test_an_exact_time_beats_a_zoneless_one_if_it_is_the_same_moment():
     assert read(rows(text=TEXTS, date=local, epoch=other), "time") == [shifted]
 
 
+def test_a_spreadsheets_serial_number_is_a_time():
+    days = [f"{time.timestamp() / 86_400 + 25_569:.7f}" for time in TIMES]
+    assert read(rows(a=TEXTS, b=days), "time") == [TIMES]
+
+
 def test_a_day_and_a_time_of_day_are_joined():
     days, clocks = ([f"{time:{layout}}" for time in TIMES] for layout in ("%d.%m.%Y", "%H:%M:%S"))
     for day, clock in (("Tag", "Uhrzeit"), ("date", "hour"), ("Tag", "time")):

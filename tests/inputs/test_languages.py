@@ -73,7 +73,7 @@ def test_a_stop_word_of_another_language_is_a_word_in_english():
 
 
 def test_lists_spare_the_words_of_news():
-    news = ["fire", "found", "two", "back", "won", "help"]
+    news = ["fire", "found", "two", "back", "won", "help", "down"]
     assert words(f"They've said it isn't {' '.join(news)}") == news
 
 

@@ -144,6 +144,7 @@ def test_a_word_that_is_also_an_account_neither_changes_nor_unmasks_it():
             "[email], [email], [email]",
         ),
         ("See miraq.de and miraq.photography or t.me/miraq", "See and or"),
+        ("Call (1889-1930) on 2/7/14 505 times", None),
         ("Shut.It was 3.5km in map.jpg", None),
         ("2024-03-05 14:05, 05/03/2024, 2019-2020, 1,204,000 or 1.204.000 or 12 000 000", None),
         ("At 51.50735, -0.12776: 6-4 3-6 7-5 6-2, $123456789, 1500-2000 homes", None),

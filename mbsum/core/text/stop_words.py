@@ -25,6 +25,7 @@ _IN_POSTS = {
     "id": "yg",
     "zh": "转发 微博 已经 已經 没有 沒有 正在 目前 现在 現在",
 }
+_NEWS_IN_POSTS = {"down", "below", "few", "further"}  # As in "lines are down".
 _MARKUP = frozenset(["rt", "mt", "via", "amp", "http", "https", "htt"])
 _OWN_SCRIPT = ("ar", "fa", "he", "hi", "ru", "th", "zh")
 
@@ -41,6 +42,7 @@ def stop_words_of(language: str) -> frozenset[str]:
     if language == "en":
         # The list has the halves of contractions, such as "won", and tokens have them whole.
         words -= {word for word in words if f"{word}'t" in words}
+        words -= _NEWS_IN_POSTS
     words |= set(_IN_POSTS.get(language, "").split())
     if language == "en":
         words |= {

@@ -59,6 +59,8 @@ def choose_id(
 
 
 def _is_id(column: Column, is_nameless: bool) -> bool:
+    if column.share(r"^\d[.,]\d+[eE]\+?1[5-8]$") > _MOST:
+        return True  # As a spreadsheet rounds it.
     lengths = set(map(len, column.filled))
     if column.distinct < 0.8 * len(column.filled) or max(lengths) - min(lengths) > 1:
         return False

@@ -13,6 +13,7 @@ from mbsum.inputs.values.spellings import UTC_TIME, parse_freely
 
 # From 2005 to 2039, in any unit down to nanoseconds.
 _UNIX = r"^(?:1[1-9]|2[01])\d{8}(?:\d{3}){0,2}(?:\.\d+)?$"
+_SERIAL = r"^(?:39|4\d|5[01])\d{3}[.,]\d{3,}$"  # Days, as a spreadsheet counts them.
 _CLOCK = r"\d[:h時时]\s?\d|\s\d\d?\.\d\d(?!\.\d{4})"
 _ZONED = r"\d:\d\d(?:[.,]\d+)?\s*(?:[AaPp][Mm]\s*)?(?:Z|[+-]\d\d|(?![AP]M)[A-Z]{3,4}\b|\w+/\w+)"
 _WIDEST_ZONE = timedelta(hours=26)
@@ -49,7 +50,10 @@ def clock_for(day: Column, columns: Sequence[Column]) -> Column | None:
 
 
 def _is_time(column: Column) -> bool:
-    return column.kind == Kind.TIME or (column.kind == Kind.NUMBER and column.share(_UNIX) > 0.95)
+    is_number = column.kind == Kind.NUMBER
+    return column.kind == Kind.TIME or (
+        is_number and (column.share(_UNIX) > 0.95 or column.share(_SERIAL) > 0.7)
+    )
 
 
 def _may_be_posting(column: Column) -> bool:
@@ -64,7 +68,7 @@ def _exactness(column: Column) -> int:
         return 0
     if column.share(_ZONED) > 0.5 or column.share(_UNIX) > 0.5:
         return 2
-    return int(column.share(_CLOCK) > 0.5)
+    return int(column.share(f"{_CLOCK}|{_SERIAL}") > 0.5)
 
 
 def _likeliest(rivals: list[Column], ids: Column | None, author: Column | None) -> Column | None:

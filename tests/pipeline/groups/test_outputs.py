@@ -106,7 +106,7 @@ def test_pseudonyms_cover_names_and_hold_across_groups(column, names):
     )
     groups = mbsum.run(posts, group_by=column, config={"pseudonymise": True}, **QUICK)
     assert list(groups) == names
-    assert groups[names[0]].entries[0].text == "Bridge shut, says user2"
+    assert groups[names[0]].entries[0].text == "Bridge shut, says [name]"
     for output in (*map(groups.render, FORMATS), assignments_csv(groups), repr(groups)):
         assert not re.search("zq|176400", output, re.IGNORECASE)
 
