@@ -6,7 +6,7 @@ from pathlib import Path
 
 import mbsum
 
-_OUT_ON_PURPOSE = ("promoted", "no text")
+_OUT_ON_PURPOSE = ("promoted", "no text", "opted out", "unlisted")
 
 
 def check(path: Path, source: dict[str, str]) -> str:

@@ -15,6 +15,7 @@ from mbsum.core.text.wording import tallied
 from mbsum.inputs.cleaning import clean
 from mbsum.inputs.columns.names import FIELDS, check_chosen
 from mbsum.inputs.filters import Filters
+from mbsum.inputs.formats.mapping import ACCOUNT
 from mbsum.inputs.gathering import Gathered, gather, with_group
 from mbsum.inputs.inspection import Inspection
 from mbsum.inputs.merging import DUPLICATE, holes, merge, remarks
@@ -54,6 +55,8 @@ def require_posts(posts: Posts) -> Posts:
         cause = f"every record was skipped ({counts})" if counts else "it is empty"
         is_filtered = any("--" in reason for reason in posts.skipped)
         remedy = "Widen the filters" if is_filtered else "Give a file with at least one"
+        if posts.skipped.keys() == {ACCOUNT}:
+            remedy = "If these are posts, name their text with --column text=NAME"
         raise InputError(f"The input holds no posts: {cause}. {remedy}.")
     return posts
 

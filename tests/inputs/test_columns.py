@@ -196,6 +196,8 @@ def test_accounts_in_a_file_of_their_own_lend_their_handles(write, tmp_path):
     for content in (table(*accounts), json.dumps({"users": accounts})):
         write("b", content)
         assert read(tmp_path, "author", "followers") == [HANDLES[:5], [5] * 5]
+    with pytest.raises(mbsum.InputError, match="5 account.*--column text=NAME"):
+        mbsum.read(tmp_path / "b")
 
 
 def test_an_at_address_gives_the_id_and_the_link():
