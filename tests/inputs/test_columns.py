@@ -196,7 +196,7 @@ def test_accounts_in_a_file_of_their_own_lend_their_handles(write, tmp_path):
     for content in (table(*accounts), json.dumps({"users": accounts})):
         write("b", content)
         assert read(tmp_path, "author", "followers") == [HANDLES[:5], [5] * 5]
-    with pytest.raises(mbsum.InputError, match="5 account.*--column text=NAME"):
+    with pytest.raises(mbsum.InputError, match=r"5 account.*--column text=NAME"):
         mbsum.read(tmp_path / "b")
 
 
