@@ -12,7 +12,10 @@ from scipy.optimize import linear_sum_assignment
 import mbsum
 from mbsum import Post
 
-_DEATH = r"(?:dead|deaths?|die[ds]?|kill\w*|toll|fatalit\w+|lives|bodies|muert\w+|fallecid\w+|mort[ieo]|vittime|v[ií]ctimas|patay)"
+_DEATH = (
+    r"(?:dead|deaths?|die[ds]?|kill\w*|toll|fatalit\w+|lives|bodies"
+    r"|muert\w+|fallecid\w+|mort[ieo]|vittime|v[ií]ctimas|patay)"
+)
 _SPELT = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "sei": 6, "sette": 7}
 _NUMBER = rf"(?<![\w.,:#])(\d{{1,3}}(?:,\d{{3}})*|{'|'.join(_SPELT)})(?![\w]|[.,:]\d)"
 _TOLL = re.compile(

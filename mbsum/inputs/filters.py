@@ -21,8 +21,8 @@ class Filters:
 
     def __init__(self, config: ReadSettings) -> None:
         self._config = config
-        self._since = _moment(config.since, "since", config.timezone)
-        self._until = _moment(config.until, "until", config.timezone)
+        self._since = time_bound(config.since, "since", config.timezone)
+        self._until = time_bound(config.until, "until", config.timezone)
         if self._since and self._until and self._since > self._until:
             raise OptionError("--since is later than --until. Swap them.")
         self._languages = [_language(name) for name in _listed(config.lang) if name]
@@ -89,7 +89,7 @@ def _is_by(posts: pl.DataFrame, handles: list[str]) -> pl.Expr:
     return pl.lit(is_named.fill_null(False))
 
 
-def _moment(text: str | None, flag: str, zone: str | None) -> datetime | None:
+def time_bound(text: str | None, flag: str, zone: str | None) -> datetime | None:
     """The first instant of a month, day or time for ``since``, and the last for ``until``."""
     if text is None:
         return None

@@ -95,11 +95,13 @@ def _overview(found: Findings) -> str:
 
 def _heading(found: Findings, entry: Entry) -> str:
     story = found.story_of(entry)
-    title = entry.heading or (story and ", ".join(story.terms[:4]))
+    title = entry.heading or ", ".join(story.terms[:4] if story else ())
     if title and len(title) > _WHOLE_POST * len(entry.text):
-        title = None
+        title = ""
     marks = [*["NEW"] * entry.new, *["pinned"] * entry.pinned]
-    return " · ".join(filter(None, [entry.time and _minute(found, entry.time), title, *marks]))
+    return " · ".join(
+        filter(None, [_minute(found, entry.time) if entry.time else "", title, *marks])
+    )
 
 
 def _follow_up(found: Findings, entry: Entry) -> str:

@@ -107,7 +107,7 @@ class Selection:
         cosines = self._vectors @ self._vectors[[candidate]].toarray()[0]
         # The same words with no likeness are another figure, or a denial.
         repeats = (cosines.round(5) > self._too_similar) & (likeness > 0)
-        for fact in self.claims.facts[[candidate]].indices:
+        for fact in self.claims.facts[[candidate]].indices.tolist():
             repeats[self._giving(fact)] = True
         if (fact := self.claims.superseded_by[candidate]) >= 0:
             repeats[self._giving(fact)] = False

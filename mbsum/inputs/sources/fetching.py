@@ -11,7 +11,7 @@ from mbsum.core.errors import OptionError, ServiceError
 from mbsum.core.files import expand_home
 from mbsum.core.interrupts import if_stopped
 from mbsum.core.progress import progress
-from mbsum.inputs.filters import _moment
+from mbsum.inputs.filters import time_bound
 from mbsum.inputs.sources.collecting import Batches, Collector, Request, Tally
 from mbsum.inputs.sources.destinations import destination
 from mbsum.inputs.sources.ledger import Ledger
@@ -103,8 +103,8 @@ def _request(
         raise OptionError("--limit must be at least 1. Leave it out for all posts.")
     if not 0 < every <= _LONGEST_PAUSE:
         raise OptionError(f"--every must be over 0 and at most {_LONGEST_PAUSE:,} seconds.")
-    first = None if since is None else _moment(str(since), "since", None)
-    last = None if until is None else _moment(str(until), "until", None)
+    first = None if since is None else time_bound(str(since), "since", None)
+    last = None if until is None else time_bound(str(until), "until", None)
     if first and last and first > last:
         raise OptionError("--since is later than --until. Swap them.")
     # No day follows the last one that a date can name.

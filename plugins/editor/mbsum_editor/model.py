@@ -37,7 +37,7 @@ class EditorModel:
 
 @cache
 def shipped_model() -> EditorModel:
-    """Training changes it in place, so that each part is fitted on top of the new ones before it."""
+    """Training changes it in place, so that each part builds on the new ones before it."""
     with np.load(SHIPPED) as saved:
         folds = dict(zip(saved["topics"].tolist(), saved["folds"].tolist(), strict=True))
         parts = set(saved) - {"format", "topics", "folds"}
@@ -46,7 +46,8 @@ def shipped_model() -> EditorModel:
 
 def weights_for(corpus: Corpus, part: str) -> Floats:
     model = shipped_model()
-    return model.weights[part][model.folds.get(corpus.topic or "", ALL_TOPICS)].astype(np.float32)
+    weights: Floats = model.weights[part][model.folds.get(corpus.topic or "", ALL_TOPICS)]
+    return weights.astype(np.float32)
 
 
 def logits(corpus: Corpus, part: str, features: Mapping[str, Floats]) -> Floats:

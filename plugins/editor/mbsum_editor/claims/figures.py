@@ -25,7 +25,7 @@ _NUMERALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"thousand": 1e3, "million": 1e6}
 _SAME_WORD = 0.85
 _CAUTION = 0.7
-"""In log odds. A toll that is overlooked could stand as the last word, which is the worse mistake."""
+"""In log odds. The worse mistake is to overlook a toll, which could then be the last word."""
 _TELLING, _BINS_TOGETHER = 10, 48
 _REACH, _FADE = 9, 0.75
 """A word says less of a figure with each step between them."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Ints, TokenKind
+from mbsum import Corpus, Floats, Ints, TokenKind, max_by
 from mbsum_editor.claims.comparing import Texts
 from mbsum_editor.claims.reversals import Stances
 from mbsum_editor.claims.series import find_series
@@ -28,12 +28,9 @@ def follow_ups(corpus: Corpus, texts: Ints) -> Ints:
     turning = np.flatnonzero(
         stances.denies | stances.undoes.any(axis=1) | (stances.negated.sum(axis=1) > 0)
     )
-    nearest = (
-        (vectors[turning] @ corpus.tfidf[texts].T).max(axis=1).toarray()
-        if len(turning)
-        else turning
-    )
-    found = [turning[_best(nearest * np.sqrt(news[others[turning]]), _CORRECTIONS)]]
+    cosines = (vectors[turning] @ corpus.tfidf[texts].T).tocoo()
+    nearest = np.nan_to_num(max_by(cosines.row, cosines.data, len(turning)))
+    found: list[Ints] = [turning[_best(nearest * np.sqrt(news[others[turning]]), _CORRECTIONS)]]
     series = sorted(find_series(Texts(corpus, texts)), key=lambda each: -len(each.owners))
     for each in series[:_MOST_SERIES]:
         is_later = others > texts[each.owners[each.values == each.latest]].min()

@@ -116,9 +116,11 @@ def _reversals(claim_of: Ints, chances: Floats) -> tuple[Ints, Ints]:
     # One clear denial is enough, and so are several doubtful ones that agree.
     doubt = members @ np.log1p(-np.minimum(against, 0.99)).T
     is_refuted = -np.expm1(doubt[claim_of].T) > _REFUTED
-    links = sparse.csr_array(is_refuted & (against > MAY_REVERSE))
-    _, parts = connected_components(sparse.block_array([[None, links], [links.T, None]]))
+    claims, texts = np.nonzero(is_refuted & (against > MAY_REVERSE))
+    nodes = sum(against.shape)
+    links = sparse.csr_array((np.ones(len(claims)), (claims, len(against) + texts)), (nodes, nodes))
+    _, parts = connected_components(links, directed=False)
     linked, numbers = np.flatnonzero(np.bincount(parts) > 1), np.full(len(parts), -1)
     numbers[linked] = np.arange(len(linked))
-    refuted, refuting = numbers[parts[claim_of]], numbers[parts[links.shape[0] :]]
+    refuted, refuting = numbers[parts[claim_of]], numbers[parts[len(against) :]]
     return np.where(refuted == refuting, -1, refuted), refuting

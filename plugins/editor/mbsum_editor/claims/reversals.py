@@ -47,9 +47,9 @@ class Stances:
         is_negated = (last >= tokens.offsets[owners]) & (places - last <= _NEGATION_REACH)
         words = is_negated & (tokens.are(TokenKind.WORD) & ~means[:, 0])[tokens.ids]
         found = np.flatnonzero(words)
-        words = found[np.diff(last[found], prepend=-1) > 0]
-        where = (owners[words], corpus.terms.of_token[tokens.ids[words]])
-        negated = sparse.csr_array((np.ones(len(words), np.float32), where), texts.tfidf.shape)
+        firsts = found[np.diff(last[found], prepend=-1) > 0]
+        where = (owners[firsts], corpus.terms.of_token[tokens.ids[firsts]])
+        negated = sparse.csr_array((np.ones(len(firsts), np.float32), where), texts.tfidf.shape)
 
         cells = (~is_negated * np.float32(1), tokens.ids, tokens.offsets)
         affirmed = sparse.csr_array(cells, (len(texts), len(means))) @ means > 0

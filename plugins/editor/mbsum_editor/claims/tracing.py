@@ -1,4 +1,4 @@
-"""Following each entry's news through the whole corpus: who else gives it, and who gave it first."""
+"""Following each entry's news through the corpus: who else gives it, and who gave it first."""
 
 import numpy as np
 

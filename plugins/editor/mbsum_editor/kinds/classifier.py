@@ -45,7 +45,7 @@ def design(corpus: Corpus, texts: Ints | None = None) -> Design:
 
 
 def word_bags(tokens: Tokens) -> Bags:
-    """Between a sum, by which long posts would be sure of anything, and a mean, which drowns a cue."""
+    """Weighted between a sum, which favours long posts, and a mean, which drowns a cue."""
     uses = _uses(tokens)
     words = uses @ tokens.are(TokenKind.WORD, TokenKind.STOP_WORD).astype(np.float32)
     uses.data[:] = np.repeat((words + 2) ** -0.5, tokens.lengths)

@@ -16,8 +16,7 @@ def templates(tokens: Tokens) -> Ints:
     codes = np.random.default_rng(0).integers(2**63, size=len(tokens.vocabulary), dtype=np.uint64)
     codes *= tokens.are(TokenKind.WORD, TokenKind.STOP_WORD)
     cells = (np.ones(len(tokens.ids), np.uint64), tokens.ids, tokens.offsets)
-    hashes: Ints = sparse.csr_array(cells, (len(tokens), len(codes))) @ codes
-    return hashes
+    return np.asarray(sparse.csr_array(cells, (len(tokens), len(codes))) @ codes, np.uint64)
 
 
 @once_per_corpus

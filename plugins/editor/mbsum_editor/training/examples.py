@@ -111,7 +111,7 @@ def corrections(labels: Labels) -> Iterator[Examples]:
 
 
 def _figures(labels: Labels, topic: str, rows: pl.DataFrame) -> tuple[Figures, Ints, Ints, Ints]:
-    """The figures of the labelled posts, those posts' texts, and each figure's quantity and series."""
+    """The labelled posts' figures and texts, and each figure's quantity and series."""
     rows = rows.with_columns(text=labels.texts(topic, rows["id"]))
     texts = np.unique(rows["text"])
     figures = Figures.of(labels.corpus(topic), texts)

@@ -46,4 +46,5 @@ class Labels:
     def texts(self, topic: str, ids: pl.Series) -> Ints:
         corpus = self.corpus(topic)
         rows = ids.replace_strict(corpus.posts["id"], np.arange(len(corpus)))
-        return corpus.text_of[rows.to_numpy()]
+        texts: Ints = corpus.text_of[rows.to_numpy()]
+        return texts

@@ -12,7 +12,7 @@ _BLOCK = 20_000
 
 
 def table_rows(tokens: Tokens) -> Ints:
-    """For each vocabulary entry, its row in the word table, or -1. Only used words are looked up."""
+    """For each vocabulary entry that is a word in use, its row in the word table. Else -1."""
     is_used = np.bincount(tokens.ids, minlength=len(tokens.vocabulary)) > 0
     words = np.flatnonzero(tokens.are(TokenKind.WORD, TokenKind.STOP_WORD) & is_used)
     rows = np.full(len(is_used), -1)

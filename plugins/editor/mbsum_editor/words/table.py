@@ -47,7 +47,9 @@ class WordTable:
         """Of length 1, so that products are cosines. A row of -1 gets zeros."""
         parts, count, size = self.centroids.shape
         cells = self.codes[rows] + np.arange(parts) * count
-        vectors = self.centroids.reshape(-1, size).take(cells, axis=0).reshape(-1, parts * size)
+        vectors: Floats = (
+            self.centroids.reshape(-1, size).take(cells, axis=0).reshape(-1, parts * size)
+        )
         lengths = np.sqrt(np.einsum("wd,wd->w", vectors, vectors))
         vectors *= ((rows >= 0) / lengths)[:, None]
         return vectors
