@@ -101,7 +101,7 @@ def _matches(left: Texts, right: Texts) -> Sparse:
     """Left terms × right terms: how far each stands for the other, from 0 to 1."""
     _, own, same = np.intersect1d(left.terms, right.terms, assume_unique=True, return_indices=True)
     shape = (len(left.terms), len(right.terms))
-    blocks: list[Sparse] = [sparse.csr_array((0, shape[1]), dtype=np.float32)]
+    blocks: list[Sparse] = [sparse.csr_array(np.zeros((0, shape[1]), np.float32))]
     for start in range(0, shape[0], _BLOCK):
         cosines = left.word_vectors[start : start + _BLOCK] @ right.word_vectors.T
         found = np.flatnonzero(cosines > _RELATED)

@@ -40,6 +40,8 @@ class Figures:
     """Its text's place among those given."""
     spellings: pl.Series
     values: Floats
+    partners: Ints
+    """The figure that only a small word parts from it, as in "from 30 to 12", or else itself."""
     design: Design
 
     @classmethod
@@ -59,11 +61,16 @@ class Figures:
         whole = sparse.csr_array(cells, (len(texts), len(rows)))[owners] * (0.4 / rivals)[:, None]
         contexts = before, after, sparse.csr_array(before + after + whole)
         bags = tuple(Bags(weights, rows) for weights in contexts)
+        partners, between = np.arange(len(places)), tokens.kinds[tokens.ids[following[:-1]]]
+        is_pair = (np.diff(places) == 2) & (np.diff(owners) == 0) & (between == TokenKind.STOP_WORD)
+        firsts = np.flatnonzero(is_pair)
+        partners[firsts], partners[firsts + 1] = firsts + 1, firsts
         return cls(
             texts,
             owners,
             spellings,
             found,
+            partners,
             Design(bags, np.column_stack([_shapes(spellings, found), np.log(rivals)])),
         )
 

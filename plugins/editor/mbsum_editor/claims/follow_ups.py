@@ -35,7 +35,8 @@ def follow_ups(corpus: Corpus, texts: Ints) -> Ints:
     for each in series[:_MOST_SERIES]:
         is_later = others > texts[each.owners[each.values == each.latest]].min()
         found.append(_best(closeness(texts[each.owners]) * (has_figure & is_later), _PER_SERIES))
-    return others[np.unique(np.concatenate(found))]
+    places: Ints = np.unique(np.concatenate(found))
+    return others[places]
 
 
 def _best(values: Floats, most: int) -> Ints:

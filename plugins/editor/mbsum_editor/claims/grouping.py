@@ -15,10 +15,10 @@ from mbsum_editor.model import probabilities
 
 SAME_CLAIM = 0.4
 """The mean chance at which groups join. It gave the best pair F1 on the assessors' clusters."""
-MAY_REVERSE, _REFUTED = 0.2, 0.38
+MAY_REVERSE, _REFUTED = 0.25, 0.42
+"""The chances at which two texts are kept apart, and at which a claim counts as taken back."""
 _FAINT = 0.05
-_LEAST_SUBJECT = 0.4
-_LEAST_NEWS = 0.15
+_LEAST_NEWS = 0.1
 """A text that is less likely to be news, such as an insult with "false" in it, corrects nothing."""
 _MOST_AT_ONCE = 3000
 
@@ -51,11 +51,12 @@ def reversal_chances(earlier: Texts, later: Texts, alike: Features) -> Floats:
     corpus = earlier.corpus
     has_sign, features = contrast(earlier, later, alike)
     is_possible = has_sign & (earlier.numbers[:, None] < later.numbers)
-    is_possible &= features["subject"] > _LEAST_SUBJECT
     cells = np.nonzero(is_possible & (corpus.kinds.news[later.numbers] > _LEAST_NEWS))
     signed = {name: np.broadcast_to(each, has_sign.shape)[cells] for name, each in features.items()}
     chances = np.zeros(has_sign.shape, np.float32)
     chances[cells] = probabilities(corpus, "corrections", signed)
+    # The same words with a "not" put in leave no doubt.
+    chances[is_possible & (alike["less covered"] > 0.999) & (features["negates"] > 0)] = 1
     return chances
 
 

@@ -13,6 +13,7 @@ from mbsum_editor.model import weights_for
 from mbsum_editor.words.opposites import DENIAL, NEGATION, UNDOINGS, meaning
 
 _NEGATION_REACH = 3
+_LEAST_COSINE = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,8 @@ class Stances:
         last = np.maximum.accumulate(np.where(means[tokens.ids, 0], places, -1))
         is_negated = (last >= tokens.offsets[owners]) & (places - last <= _NEGATION_REACH)
         words = is_negated & (tokens.are(TokenKind.WORD) & ~means[:, 0])[tokens.ids]
+        # A post that opens with one may only be exclaiming: "Not again! Bridge shut".
+        words &= (last > tokens.offsets[owners]) | (places - last == 1)
         found = np.flatnonzero(words)
         firsts = found[np.diff(last[found], prepend=-1) > 0]
         where = (owners[firsts], corpus.terms.of_token[tokens.ids[firsts]])
@@ -71,7 +74,11 @@ def contrast(earlier: Texts, later: Texts, alike: Features) -> tuple[Bools, Feat
     denies = second.denies & is_plain
     gain = np.clip(second.corrects - first.corrects[:, None], -2, 6)
     subject = (alike["less covered"] + alike["more covered"]) / 2
-    return undoes | denies | ((negates > 0) & is_plain), {
+    # Unless it repeats some of the very words, a denial is usually about something else.
+    cosines = (earlier.tfidf @ later.tfidf.T).toarray()
+    has_sign = (undoes | denies | ((negates > 0) & is_plain)) & (cosines > _LEAST_COSINE)
+    news = later.corpus.kinds.news
+    return has_sign, {
         "denies": denies * np.float32(1),
         "undoes": undoes * np.float32(1),
         "names what ends": ends * np.float32(1),
@@ -81,6 +88,5 @@ def contrast(earlier: Texts, later: Texts, alike: Features) -> tuple[Bools, Feat
         "faint subject": np.maximum(0.5 - subject, 0),
         "hours apart": alike["hours apart"],
         "at once": np.exp(-4 * alike["hours apart"]),
-        "earlier is news": earlier.corpus.kinds.news[earlier.numbers][:, None],
-        "later is news": later.corpus.kinds.news[later.numbers][None],
+        "later is news": np.sqrt(news[later.numbers] / news.max())[None],
     }

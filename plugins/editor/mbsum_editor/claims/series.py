@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from mbsum import Floats, Ints
+from mbsum import LINK_PATTERN, Bools, Floats, Ints, sum_by
 from mbsum_editor.claims.clustering import average_linkage
 from mbsum_editor.claims.comparing import Features, Texts
 from mbsum_editor.claims.figures import QUANTITIES, Figures
@@ -16,6 +19,7 @@ from mbsum_editor.model import probabilities
 _FEWEST_READINGS = 3
 """One wording with this many values is a running count. Two may be two buses or two roads."""
 _SURE, _NEWS = 0.8, 0.5
+_SAME_SUBJECT = 0.2
 _LONE_LEAP = 0.4
 """The logarithm of the rise for which one account is believed, where the old figure had many."""
 _SAME_SERIES = 0.35
@@ -40,17 +44,17 @@ def find_series(texts: Texts) -> list[Series]:
     sureness *= (
         np.minimum(texts.corpus.kinds.news[texts.numbers[figures.owners]] / _NEWS, 1) ** 0.25
     )
+    groups = [(own, sureness) for own in _by_quantity(texts, figures, quantities)]
+    groups += [(own, sureness**0) for own in _by_wording(texts, figures, quantities)]
     found = []
-    for group in (
-        *_by_quantity(texts, figures, quantities),
-        *_by_wording(texts, figures, quantities),
-    ):
-        own = _one_each(texts, figures, sureness, group)
-        owners, values = figures.owners[own], figures.values[own]
-        latest = latest_value(texts, owners, values, sureness[own])
-        quantity, evidence = quantities[own[0]], (sureness[own] ** 2).sum()
+    for group, belief in groups:
+        quantity, evidence = quantities[group[0]], (belief[group] ** 2).sum()
         gravity = evidence / (evidence + 1) / (1 + quantity) if quantity >= 0 else 0
-        found.append(Series(gravity, owners, values, latest))
+        own = _one_each(texts, figures, belief, _with_revisions(texts, figures, quantities, group))
+        owners, values = figures.owners[own], figures.values[own]
+        found.append(
+            Series(gravity, owners, values, latest_value(texts, owners, values, belief[own]))
+        )
     return found
 
 
@@ -87,7 +91,7 @@ def latest_value(texts: Texts, owners: Ints, values: Floats, sureness: Floats) -
         if value > current:
             # The greater the leap, the more it must outweigh those who keep to the old figure.
             leap = np.log(value / max(current, 1))
-            is_sure = sureness[is_own].max() > _SURE or own >= old
+            is_sure = sureness[is_own].max() > _SURE or own >= min(old, 1)
             is_news = (
                 is_sure
                 and own > leap * old_since / 2
@@ -105,8 +109,44 @@ def _by_quantity(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[I
         if len(own := np.flatnonzero(quantities == quantity)):
             givers = Texts(texts.corpus, texts.numbers[figures.owners[own]])
             features = series_features(givers, figures.values[own])
-            labels = average_linkage(probabilities(texts.corpus, "series", features), _SAME_SERIES)
+            chances = probabilities(texts.corpus, "series", features)
+            chances[_name_other_stories(givers, figures.values[own])] = 0
+            labels = average_linkage(chances, _SAME_SERIES)
             yield from (own[labels == label] for label in range(labels.max() + 1))
+
+
+def _name_other_stories(texts: Texts, values: Floats) -> Bools:
+    """For each pair: whether both are well attested, and no chain of names or figures joins them.
+
+    The model learned from streams of one disaster each, where nearly every toll is the same one.
+    """
+    corpus, word = texts.corpus, pl.col("word")
+    posts = corpus.posts["text"].gather(corpus.leads[texts.numbers])
+    prose = posts.str.replace_all(rf"{LINK_PATTERN}|\bRT\b|@\w+", " ")
+    words = prose.str.extract_all(r"\p{L}{3,}").to_frame("word").with_row_index().explode("word")
+    names = words.filter(word.str.contains(r"^\p{Lu}").all().over(word.str.to_lowercase()))
+    columns = names["word"].str.to_lowercase().rank("dense").to_numpy()
+    cells = (np.ones(len(columns)), (names["index"].to_numpy(), columns))
+    named = sparse.csr_array(cells, (len(texts), columns.max(initial=0) + 1))
+    links = ((named @ named.T).toarray() > 0) | (values[:, None] == values)
+    stories = connected_components(links)[1]
+    is_story = (sum_by(stories, corpus.copies[texts.numbers]) >= _FEWEST_READINGS)[stories]
+    is_story &= (sum_by(stories, named.sum(axis=1)) > 0)[stories]
+    apart: Bools = (stories[:, None] != stories) & is_story[:, None] & is_story
+    return apart
+
+
+def _with_revisions(texts: Texts, figures: Figures, quantities: Ints, group: Ints) -> Ints:
+    """With any figure that a text on the same subject puts in place of one of the group's."""
+    replaces = np.isin(figures.values[figures.partners], figures.values[group])
+    others = np.flatnonzero(
+        replaces & (figures.partners != np.arange(len(replaces))) & (quantities < 0)
+    )
+    if not len(others):
+        return group
+    cosines = (texts.tfidf[figures.owners[others]] @ texts.tfidf[figures.owners[group]].T).toarray()
+    cosines *= figures.values[figures.partners[others], None] == figures.values[group]
+    return np.union1d(group, others[cosines.max(axis=1) > _SAME_SUBJECT])
 
 
 def _by_wording(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[Ints]:

@@ -18,10 +18,10 @@ _SUPPORT, _UNTOLD_SUPPORT = 1.1, 3.0
 _LENGTH, _SHORTEST = -3.7, 9
 """Being shorter than a headline earns nothing."""
 _NOVELTY, _NEW_WORDING, _NEW_PHRASES, _EVENT = 1.5, 1.0, 0.7, 0.5
-_LEAST_NEWS_ALONE, _LEAST_NEWS_BACKED, _LEAST_NEWS_STANDING = 0.52, 0.03, 0.6
+_LEAST_NEWS_ALONE, _LEAST_NEWS_BACKED, _LEAST_NEWS_STANDING = 0.33, 0.03, 0.6
 """As shares of the best candidate's chance. The summary stops short rather than go below them."""
 _BACKED = 0.3
-_STANDING = 0.25
+_STANDING = 0.3
 """Below this timeliness, a text says what is said all the time."""
 _ENTRIES = 16
 """About how many posts a person's summary holds."""

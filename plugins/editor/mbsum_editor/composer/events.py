@@ -5,7 +5,7 @@ import numpy as np
 from mbsum import Floats, membership, unit_rows
 from mbsum_editor.composer.candidates import Candidates
 
-_SIZES, _NOTABLE = (2000, 10_000), (60.0, 5.0)
+_SIZES, _NOTABLE = (1000, 10_000), (50.0, 5.0)
 """The salience that earns an entry, by the number of texts. A small stream is read whole by the
 second pass. In a large one, only moments show which of its thousands of reports mattered."""
 _LEAST_FIT = 0.25
@@ -22,7 +22,7 @@ _REASON = "It tells one of the moments at which the stream's words changed most.
 
 def tell_events(candidates: Candidates) -> None:
     corpus, selection, moments = candidates.corpus, candidates.selection, candidates.moments
-    least = np.interp(np.log(len(corpus.leads)), np.log(_SIZES), _NOTABLE)
+    least = np.exp(np.interp(np.log(len(corpus.leads)), np.log(_SIZES), np.log(_NOTABLE)))
     is_waiting = (candidates.salience > least) & (candidates.fit > _LEAST_FIT)
     is_waiting &= candidates.news > _LEAST_NEWS
     if not is_waiting.any():

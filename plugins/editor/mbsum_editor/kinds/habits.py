@@ -7,6 +7,8 @@ from scipy import sparse
 from mbsum import Corpus, Floats, Ints, TokenKind, Tokens, sum_by
 from mbsum_editor.caching import once_per_corpus
 
+_FEW_USES = 4
+"""So few can look evenly spread by chance."""
 _LATE = 0.2
 """A copy that comes this share of the stream after its text is no longer spreading news."""
 
@@ -55,7 +57,9 @@ def timeliness(corpus: Corpus, texts: Ints) -> Floats:
     uses, total, squares = np.array([places**0, places, places**2]) @ corpus.presence
     variance = (squares - total**2 / np.maximum(uses, 1)) / np.maximum(uses - 1, 1)
     # Places that are spread evenly have a variance of 1/12.
-    timely: Floats = vectors.power(2) @ np.clip(1 - 12 * variance, 0, 1)
+    timely: Floats = vectors.power(2) @ (
+        1 - np.minimum(12 * variance, 1) * uses / (uses + _FEW_USES)
+    )
     return timely
 
 

@@ -107,7 +107,9 @@ def corrections(labels: Labels) -> Iterator[Examples]:
         has_sign, features = contrast(left, right, compare(left, right))
         kept = np.flatnonzero(has_sign.diagonal())
         targets = (rows["relation"] == "correction").to_numpy()[kept]
-        yield Examples.of(table(features, kept, kept), targets, labels.folds[topic], 1.0 + targets)
+        yield Examples.of(
+            table(features, kept, kept), targets, labels.folds[topic], 1.0 + 1.5 * targets
+        )
 
 
 def _figures(labels: Labels, topic: str, rows: pl.DataFrame) -> tuple[Figures, Ints, Ints, Ints]:
