@@ -17,9 +17,11 @@ _NOT_PROSE = re.compile(
     r"|(?:(?:^|\s)[#$@][^\d\s]\S*){2,}"
 )
 _BREAK = re.compile(
-    r"(?<=[^\sA-Z.]{2})[.][\"”’]?(?:\s|$)|[:;!]+(?:\s|$)|(?<=\?)\s|\s[-–—|/>»•]+\s|[\n|\[\]。！：；—]"
+    r"(?<=[^\sA-Z.]{2})[.][\"”’]?(?:\s|$)|[:;!]+(?:\s|$)|(?<=\?)\s|(?<!\d)\s[-–—|/>»•]+\s|"
+    r"[\n|\[\]。！：；—]"
     r"|(?<=\.\.\.)|(?<=…)|[\u2190-\u2bff\U0001f000-\U0001faff\ufe0f]+"
 )
+_OPEN_QUOTE = re.compile(r"""(?<!\S)["“«'‘](?!.*["”»'’](?!\w))""")
 _EDGES = " \t,.:;-–—*\"“”«»'‘’，…"
 _JOINING = "~after ~while ~because ~when ~amid as following tras após enquanto dopo après nach"
 """Words that open a clause which a headline can do without."""
@@ -77,7 +79,7 @@ def heading(corpus: Corpus, text: int, supporting: Ints, closest: Ints) -> str |
                 not clause.is_finished
             )
             merit -= max(_LEAST_SAID - sum(said), 0) + _BORROWED * bool(place)
-            line = " ".join(clause.words).strip(_EDGES) + "…" * (not clause.is_finished)
+            line = _balanced(" ".join(clause.words)) + "…" * (not clause.is_finished)
             if round(merit, 4) > best_merit and said and len(line) <= _LONGEST:
                 best, best_merit = line, round(merit, 4)
     return best[0].upper() + best[1:] if best and best[:2].islower() else best
@@ -89,14 +91,21 @@ def _clauses(post: str, joining: set[str], slight: set[str]) -> Iterator[_Clause
         words = [word.lstrip("#") for word in sentence.strip(_EDGES).split()]
         words = list(dropwhile(lambda word: word.startswith("@"), words))
         ends_in_tag = bool(re.search(r"\s[#$@][^\d\s]\S*\s*$", sentence))
+        # Two commas mostly enclose an aside, before which nothing has been said yet.
+        commas = [place for place, word in enumerate(words, 1) if word.endswith(",")]
         is_cut = sentence.rstrip().endswith(("...", "…"))
         for stop in range(1, min(len(words), _MOST_WORDS) + 1):
             if stop == len(words):
                 yield _Clause(words, [], not is_cut and _plain(words[-1]) not in slight)
             elif _plain(words[stop - 1]) not in slight:
-                is_finished = words[stop - 1].endswith(",") or _plain(words[stop]) in joining
+                is_finished = commas == [stop] or _plain(words[stop]) in joining
                 is_finished |= stop == len(words) - 1 and ends_in_tag
                 yield _Clause(words[:stop], words[stop:], is_finished and stop > _FEWEST_WORDS)
+
+
+def _balanced(line: str) -> str:
+    """Without quotation marks that were opened and not closed."""
+    return _OPEN_QUOTE.sub("", line.strip(_EDGES))
 
 
 def _has_other_figure(words: set[str], worth: dict[str, float]) -> bool:

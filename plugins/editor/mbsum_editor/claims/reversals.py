@@ -86,6 +86,7 @@ def contrast(earlier: Texts, later: Texts, alike: Features) -> tuple[Bools, Feat
         "sounds corrective": gain.astype(np.float32),
         "subject": subject,
         "faint subject": np.maximum(0.5 - subject, 0),
+        "same figure": alike["same figure"],
         "hours apart": alike["hours apart"],
         "at once": np.exp(-4 * alike["hours apart"]),
         "later is news": np.sqrt(news[later.numbers] / news.max())[None],

@@ -19,11 +19,12 @@ from mbsum_editor.model import probabilities
 _FEWEST_READINGS = 3
 """One wording with this many values is a running count. Two may be two buses or two roads."""
 _SURE, _NEWS = 0.8, 0.5
+_MOSTLY, _LONGEST_SILENCE_HOURS = 0.9, 14 * 24
 _SAME_SUBJECT = 0.2
 _LONE_LEAP = 0.4
 """The logarithm of the rise for which one account is believed, where the old figure had many."""
-_SAME_SERIES = 0.35
-"""Below a half, since a toll that is taken for another could stand as the last word."""
+_SAME_SERIES = 0.15
+"""Far below a half, since a toll that is taken for another could stand as the last word."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +84,11 @@ def latest_value(texts: Texts, owners: Ints, values: Floats, sureness: Floats) -
     order = np.argsort(texts.numbers[owners], kind="stable")
     owners, values, sureness = owners[order], values[order], sureness[order]
     backing = np.sqrt(texts.corpus.copies[texts.numbers[owners]]) * sureness**2
-    current = values[0]
+    current, best = values[0], 0.0
     for first in np.sort(np.unique(values, return_index=True)[1])[1:]:
         value, is_own = values[first], values == values[first]
         own, old = backing[is_own].sum(), backing[values == current].sum()
+        best = max(best, old)
         old_since = backing[first:] @ (values[first:] == current)
         if value > current:
             # The greater the leap, the more it must outweigh those who keep to the old figure.
@@ -95,7 +97,7 @@ def latest_value(texts: Texts, owners: Ints, values: Floats, sureness: Floats) -
             is_news = (
                 is_sure
                 and own > leap * old_since / 2
-                and (own >= old / 2 or own > leap / _LONE_LEAP)
+                and (own >= best / 2 or own > leap / _LONE_LEAP)
             )
         else:
             givers = Texts(texts.corpus, texts.numbers[owners[is_own]])
@@ -110,29 +112,47 @@ def _by_quantity(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[I
             givers = Texts(texts.corpus, texts.numbers[figures.owners[own]])
             features = series_features(givers, figures.values[own])
             chances = probabilities(texts.corpus, "series", features)
-            chances[_name_other_stories(givers, figures.values[own])] = 0
+            names, values = _share_names(givers), figures.values[own]
+            chances[names & _could_follow(givers, values)] = 1
+            is_named = names.diagonal()
+            apart = _of_other_stories(givers, names | (values[:, None] == values))
+            chances[apart & is_named[:, None] & is_named] = 0
             labels = average_linkage(chances, _SAME_SERIES)
             yield from (own[labels == label] for label in range(labels.max() + 1))
 
 
-def _name_other_stories(texts: Texts, values: Floats) -> Bools:
-    """For each pair: whether both are well attested, and no chain of names or figures joins them.
-
-    The model learned from streams of one disaster each, where nearly every toll is the same one.
-    """
+def _share_names(texts: Texts) -> Bools:
+    """For each pair: whether they share a tag, or a word that nearly always has a capital."""
     corpus, word = texts.corpus, pl.col("word")
     posts = corpus.posts["text"].gather(corpus.leads[texts.numbers])
-    prose = posts.str.replace_all(rf"{LINK_PATTERN}|\bRT\b|@\w+", " ")
+    prose = posts.str.replace_all(rf"{LINK_PATTERN}|\bRT\b|[@#]\w+", " ")
     words = prose.str.extract_all(r"\p{L}{3,}").to_frame("word").with_row_index().explode("word")
-    names = words.filter(word.str.contains(r"^\p{Lu}").all().over(word.str.to_lowercase()))
+    is_capital = word.str.contains(r"^\p{Lu}").mean().over(word.str.to_lowercase()) > _MOSTLY
+    names = words.filter(is_capital)
     columns = names["word"].str.to_lowercase().rank("dense").to_numpy()
     cells = (np.ones(len(columns)), (names["index"].to_numpy(), columns))
     named = sparse.csr_array(cells, (len(texts), columns.max(initial=0) + 1))
-    links = ((named @ named.T).toarray() > 0) | (values[:, None] == values)
+    tags = corpus.hashtags[texts.numbers]
+    shared: Bools = (named @ named.T + tags @ tags.T).toarray() > 0
+    return shared
+
+
+def _could_follow(texts: Texts, values: Floats) -> Bools:
+    """For each pair: whether one could be the other's update, by their sizes and times."""
+    sizes = np.log1p(values)
+    is_near = np.abs(texts.hours[:, None] - texts.hours) < _LONGEST_SILENCE_HOURS
+    could: Bools = is_near & (np.abs(sizes[:, None] - sizes) < np.log(2))
+    return could
+
+
+def _of_other_stories(texts: Texts, links: Bools) -> Bools:
+    """For each pair: whether both are well attested, and no chain of links joins them.
+
+    The model learned from streams of one disaster each, where nearly every toll is the same one.
+    """
     stories = connected_components(links)[1]
-    is_story = (sum_by(stories, corpus.copies[texts.numbers]) >= _FEWEST_READINGS)[stories]
-    is_story &= (sum_by(stories, named.sum(axis=1)) > 0)[stories]
-    apart: Bools = (stories[:, None] != stories) & is_story[:, None] & is_story
+    is_story = sum_by(stories, texts.corpus.copies[texts.numbers]) >= _FEWEST_READINGS
+    apart: Bools = (stories[:, None] != stories) & is_story[stories, None] & is_story[stories]
     return apart
 
 

@@ -8,7 +8,7 @@ from mbsum_editor.claims.grouping import MAY_REVERSE, reversal_chances
 from mbsum_editor.claims.headings import heading
 from mbsum_editor.model import probabilities
 
-_LEAST_COSINE = 0.2
+_LEAST_COSINE, _LEAST_COVERED = 0.2, 0.6
 _SUPPORTS, _SURELY_SUPPORTS = 0.5, 0.6
 """The first report is held to the higher chance, since it is shown as a fact."""
 _REACH_BINS = 100
@@ -33,6 +33,8 @@ def _trace(corpus: Corpus, texts: Ints) -> list[Trace]:
     ] = 0
     swapped = {name: each.T for name, each in alike.items()}
     chances[reversal_chances(others, entries, swapped).T > MAY_REVERSE] = 0
+    # A few words that an entry also has are no support for all that it says.
+    chances[alike["less covered"] < _LEAST_COVERED] = 0
     chances[np.arange(len(texts)), near.searchsorted(texts)] = 1
     has_figure = entries.figures.sum(axis=1) > 0
     is_sure = (chances > _SURELY_SUPPORTS) & ((alike["same figure"] > 0) | ~has_figure[:, None])

@@ -1,5 +1,6 @@
 """What both of the composer's passes know of each candidate."""
 
+from mbsum_editor.kinds.habits import fills_template
 from dataclasses import dataclass
 from typing import Self
 
@@ -45,7 +46,9 @@ class Candidates:
         # Both are relative, so that a stream with no news at all still gets its best posts.
         news, fits = corpus.kinds.news[texts], selection.costs <= selection.limit
         routine = corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)[texts]
-        is_routine = routine > _ROUTINE + routine[fits].min(initial=1)
+        # A newsroom, too, gives each new toll in the same words.
+        routine += fills_template(corpus, texts) & (selection.claims.gravity == 0)
+        is_routine = routine > _ROUTINE + routine[fits].min(initial=2)
         news = news / news[fits & ~is_routine].max(initial=1e-9)
         return cls(
             corpus,

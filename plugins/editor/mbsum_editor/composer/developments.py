@@ -18,9 +18,9 @@ _SUPPORT, _UNTOLD_SUPPORT = 1.1, 3.0
 _LENGTH, _SHORTEST = -3.7, 9
 """Being shorter than a headline earns nothing."""
 _NOVELTY, _NEW_WORDING, _NEW_PHRASES, _EVENT = 1.5, 1.0, 0.7, 0.5
-_LEAST_NEWS_ALONE, _LEAST_NEWS_BACKED, _LEAST_NEWS_STANDING = 0.33, 0.03, 0.6
+_LEAST_NEWS, _LEAST_NEWS_STANDING = 0.33, 0.6
 """As shares of the best candidate's chance. The summary stops short rather than go below them."""
-_BACKED = 0.3
+_BACKED, _LENIENCE = 0.3, 0.9
 _STANDING = 0.3
 """Below this timeliness, a text says what is said all the time."""
 _ENTRIES = 16
@@ -75,12 +75,12 @@ def _own_merit(candidates: Candidates, covering: float) -> Floats:
 
 
 def _is_news(candidates: Candidates, eventful: Floats, covering: float) -> Bools:
-    """A text that is not plainly news needs the stream's word for it: a moment, or an echo."""
+    """Among few texts, a moment or an echo can stand in for sounding like news."""
     selection = candidates.selection
-    is_backed = np.maximum(eventful, covering * candidates.features["support"]) > _BACKED
+    is_backed = np.maximum(eventful, candidates.features["support"]) > _BACKED
     # Where everything fits, there is no better news to leave room for.
     is_backed |= selection.costs.sum() <= selection.limit
-    least = np.where(is_backed, _LEAST_NEWS_BACKED, _LEAST_NEWS_ALONE)
+    least = _LEAST_NEWS * np.where(is_backed, 1 - _LENIENCE * covering, 1)
     is_standing = timeliness(candidates.corpus, selection.texts) < _STANDING
     is_news: Bools = candidates.news >= np.where(is_standing, _LEAST_NEWS_STANDING, least)
     return is_news

@@ -10,7 +10,7 @@ _SIZES, _NOTABLE = (1000, 10_000), (50.0, 5.0)
 second pass. In a large one, only moments show which of its thousands of reports mattered."""
 _LEAST_FIT = 0.25
 """Below this, a text shares a word with its moment and is about something else."""
-_LEAST_NEWS = 0.15
+_LEAST_NEWS = 0.22
 _FIT_WEIGHT = 9.0
 """Above all, an entry must say what its moment is about."""
 _WORDING_WEIGHT = 0.03

@@ -1,5 +1,6 @@
 """The stream's own evidence that a text is routine: a filled template, or a standing notice."""
 
+from mbsum import Bools, unit_rows
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -9,6 +10,7 @@ from mbsum_editor.caching import once_per_corpus
 
 _FEW_USES = 4
 """So few can look evenly spread by chance."""
+_SAME_TEMPLATE, _FEWEST_FILLINGS = 0.6, 4
 _LATE = 0.2
 """A copy that comes this share of the stream after its text is no longer spreading news."""
 
@@ -46,6 +48,26 @@ def habits(corpus: Corpus) -> Floats:
         habit=2 * (pl.col("opening") > 0).mean().over("voice"),
     )
     return np.column_stack([signs.to_numpy(), _recurrence(corpus)]).astype(np.float32)
+
+
+def fills_template(corpus: Corpus, texts: Ints) -> Bools:
+    """Whether a text's account often posts much the same words, whatever its figures and tags.
+
+    This finds looser templates than `habits` does, and is too slow to ask of every text.
+    """
+    voices = corpus.voices[corpus.leads]
+    by_them = np.flatnonzero(np.isin(voices, voices[texts]))
+    cells = corpus.words[by_them].tocoo()
+    is_word = ~corpus.terms.stems.gather(cells.col).str.contains(r"^\d").to_numpy()
+    rows, terms = cells.row[is_word], cells.col[is_word]
+    # Each account gets columns of its own, so that only its own texts are compared.
+    keys = voices[by_them[rows]].astype(np.int64) * len(corpus.terms) + terms
+    distinct, columns = np.unique(keys, return_inverse=True)
+    words = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(by_them), len(distinct)))
+    words = unit_rows(words)
+    alike = (words[by_them.searchsorted(texts)] @ words.T > _SAME_TEMPLATE).sum(axis=1)
+    fills: Bools = alike >= _FEWEST_FILLINGS
+    return fills
 
 
 def timeliness(corpus: Corpus, texts: Ints) -> Floats:
