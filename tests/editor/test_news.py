@@ -113,7 +113,7 @@ def test_the_sample_has_neither_chatter_nor_a_fact_twice(sample):
     ("post", "heading"),
     [
         (
-            "BREAKING: Ardle mayor resigns after all of us were up for most of the night #news #live",
+            "NEW: Ardle mayor resigns after all of us were up for most of the night #a #b",
             "Ardle mayor resigns",
         ),
         (

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from mbsum import Corpus, Floats, Ints, TokenKind, Tokens, membership
 from mbsum_editor.model import weights_for
-from mbsum_editor.words.bags import Bags, Design, table_rows
+from mbsum_editor.words.bags import Bags, Design, compacted, table_rows
 from mbsum_editor.words.table import word_table
 
 QUANTITIES = (
@@ -46,7 +46,7 @@ class Figures:
 
     @classmethod
     def of(cls, corpus: Corpus, texts: Ints) -> Self:
-        tokens = corpus.tokens.take(texts)
+        tokens, _ = compacted(corpus.tokens, texts)
         rows = table_rows(tokens)
         values, scales = _values(tokens, rows)
         places = np.flatnonzero(~np.isnan(values[tokens.ids]))
@@ -92,8 +92,7 @@ class Figures:
 def _values(tokens: Tokens, rows: Ints) -> tuple[Floats, Floats]:
     """For each vocabulary entry: its value or NaN, and by what it multiplies a figure before it."""
     values, scales = np.full(len(rows), np.nan), np.ones(len(rows))
-    used = np.unique(tokens.ids)
-    numbers = used[tokens.are(TokenKind.NUMBER)[used]]
+    numbers = np.flatnonzero(tokens.are(TokenKind.NUMBER))
     spelt = tokens.vocabulary.gather(numbers)
     # A separator before exactly three digits parts thousands. Any other is a decimal point.
     digits = spelt.str.extract(r"(\d[\d.,:]*)").str.replace_all(r"[.,](\d{3})\b", "${1}")

@@ -66,7 +66,7 @@ def _in_time_order(texts: Texts) -> Claims:
     reversing = reversal_chances(texts, texts, alike)
     reverses = reversing > MAY_REVERSE
     value_of, latest_of, gravity = _values(len(texts), series)
-    forms = templates(texts.corpus.tokens.take(texts.numbers))
+    forms = templates(texts.corpus)[texts.numbers]
     differ = (forms[:, None] == forms) & (alike["other figures"] > 0)
     differ |= (latest_of[:, None] == latest_of) & (value_of[:, None] != value_of)
     likeness[differ | reverses | reverses.T] = 0

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from mbsum import LINK_PATTERN, Corpus, Ints, TokenKind
+from mbsum_editor.words.bags import compacted
 from mbsum_editor.words.opposites import DENIAL, NEGATION, UNDOINGS, meaning
 from mbsum_editor.words.table import word_table
 
@@ -44,9 +45,8 @@ class _Clause:
 def heading(corpus: Corpus, text: int, supporting: Ints, closest: Ints) -> str | None:
     """``closest`` are a few supporters whose wording may be borrowed."""
     sources = np.concatenate([[text], closest[closest != text]])
-    tokens = corpus.tokens.take(sources)
-    used = np.unique(tokens.ids)
-    spellings, terms = tokens.vocabulary.gather(used), corpus.terms.of_token[used]
+    tokens, used = compacted(corpus.tokens, sources)
+    spellings, terms = tokens.vocabulary, corpus.terms.of_token[used]
     if (terms < 0).all():
         return None
     weights = corpus.tfidf[supporting][:, np.maximum(terms, 0)].sum(axis=0) * (terms >= 0)
@@ -56,7 +56,7 @@ def heading(corpus: Corpus, text: int, supporting: Ints, closest: Ints) -> str |
     groups = [_JOINING, " ".join([NEGATION, DENIAL, *UNDOINGS.values()])]
     means = meaning(spellings, word_table().find(spellings), groups)
     joining, turning = (set(plain.filter(each)) for each in means.T)
-    slight = set(plain.filter(tokens.are(TokenKind.STOP_WORD)[used]))
+    slight = set(plain.filter(tokens.are(TokenKind.STOP_WORD)))
 
     best, best_merit = None, -np.inf
     posts: pl.Series = corpus.posts["text"].gather(corpus.leads[sources])

@@ -10,6 +10,7 @@ from mbsum import Bools, Floats, Sparse, TokenKind
 from mbsum_editor.claims.comparing import Features, Texts
 from mbsum_editor.kinds.classifier import word_bags
 from mbsum_editor.model import weights_for
+from mbsum_editor.words.bags import compacted
 from mbsum_editor.words.opposites import DENIAL, NEGATION, UNDOINGS, meaning
 
 _NEGATION_REACH = 3
@@ -32,7 +33,7 @@ class Stances:
 
     @classmethod
     def of(cls, texts: Texts) -> Self:
-        corpus, tokens = texts.corpus, texts.corpus.tokens.take(texts.numbers)
+        corpus, (tokens, entries) = texts.corpus, compacted(texts.corpus.tokens, texts.numbers)
         bags = word_bags(tokens)
         means = meaning(
             tokens.vocabulary, bags.rows, [NEGATION, DENIAL, *UNDOINGS, *UNDOINGS.values()]
@@ -51,7 +52,7 @@ class Stances:
         words &= (last > tokens.offsets[owners]) | (places - last == 1)
         found = np.flatnonzero(words)
         firsts = found[np.diff(last[found], prepend=-1) > 0]
-        where = (owners[firsts], corpus.terms.of_token[tokens.ids[firsts]])
+        where = (owners[firsts], corpus.terms.of_token[entries[tokens.ids[firsts]]])
         negated = sparse.csr_array((np.ones(len(firsts), np.float32), where), texts.tfidf.shape)
 
         cells = (~is_negated * np.float32(1), tokens.ids, tokens.offsets)

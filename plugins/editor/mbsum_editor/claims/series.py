@@ -47,14 +47,15 @@ def find_series(texts: Texts) -> list[Series]:
     )
     groups = [(own, sureness) for own in _by_quantity(texts, figures, quantities)]
     groups += [(own, sureness**0) for own in _by_wording(texts, figures, quantities)]
-    found = []
+    stances, found = Stances.of(texts), []
+    corrects = stances.denies | (stances.corrects > 0)
     for group, belief in groups:
         quantity, evidence = quantities[group[0]], (belief[group] ** 2).sum()
         gravity = evidence / (evidence + 1) / (1 + quantity) if quantity >= 0 else 0
         own = _one_each(texts, figures, belief, _with_revisions(texts, figures, quantities, group))
         owners, values = figures.owners[own], figures.values[own]
         found.append(
-            Series(gravity, owners, values, latest_value(texts, owners, values, belief[own]))
+            Series(gravity, owners, values, _latest(texts, figures, own, belief, corrects))
         )
     return found
 
@@ -76,13 +77,15 @@ def series_features(texts: Texts, values: Floats) -> Features:
     }
 
 
-def latest_value(texts: Texts, owners: Ints, values: Floats, sureness: Floats) -> float:
+def _latest(
+    texts: Texts, figures: Figures, given: Ints, sureness: Floats, corrects: Bools
+) -> float:
     """Each value is judged when it first appears, so a late echo of an old one changes nothing.
 
     A rise needs little backing, as counts do rise. A fall needs to prevail, or to be a correction.
     """
-    order = np.argsort(texts.numbers[owners], kind="stable")
-    owners, values, sureness = owners[order], values[order], sureness[order]
+    given = given[np.argsort(texts.numbers[figures.owners[given]], kind="stable")]
+    owners, values, sureness = figures.owners[given], figures.values[given], sureness[given]
     backing = np.sqrt(texts.corpus.copies[texts.numbers[owners]]) * sureness**2
     current, best = values[0], 0.0
     for first in np.sort(np.unique(values, return_index=True)[1])[1:]:
@@ -100,8 +103,10 @@ def latest_value(texts: Texts, owners: Ints, values: Floats, sureness: Floats) -
                 and (own >= best / 2 or own > leap / _LONE_LEAP)
             )
         else:
-            givers = Texts(texts.corpus, texts.numbers[owners[is_own]])
-            is_news = own > old_since and (own >= old * 1.5 or _corrects(givers, current))
+            # A text that names the figure which it replaces is a correction too.
+            names_old = np.isin(figures.owners[figures.values == current], owners[is_own]).any()
+            is_correction = names_old or corrects[owners[is_own]].any()
+            is_news = own > old_since and (own >= old * 1.5 or is_correction)
         current = value if is_news else current
     return float(current)
 
@@ -173,7 +178,7 @@ def _by_wording(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[In
     """Running counts of any other kind: the first figure of texts that are otherwise the same."""
     firsts = np.unique(figures.owners, return_index=True)[1]
     firsts = firsts[~np.isin(figures.owners[firsts], figures.owners[quantities >= 0])]
-    forms = templates(texts.corpus.tokens.take(texts.numbers[figures.owners[firsts]]))
+    forms = templates(texts.corpus)[texts.numbers[figures.owners[firsts]]]
     distinct, uses = np.unique(forms, return_counts=True)
     for form in distinct[uses >= _FEWEST_READINGS]:
         if len(set(figures.values[own := firsts[forms == form]])) >= _FEWEST_READINGS:
@@ -187,9 +192,3 @@ def _one_each(texts: Texts, figures: Figures, sureness: Floats, group: Ints) -> 
     doubt = np.maximum(_SURE - sureness[group], 0).round(1)
     best_first = group[np.lexsort((-first[which], doubt))]
     return best_first[np.unique(figures.owners[best_first], return_index=True)[1]]
-
-
-def _corrects(texts: Texts, old: float) -> bool:
-    """Whether any of them reads as a correction, or names the figure that it replaces."""
-    stances, figures = Stances.of(texts), Figures.of(texts.corpus, texts.numbers)
-    return bool((stances.denies | (stances.corrects > 0)).any() or old in figures.values)

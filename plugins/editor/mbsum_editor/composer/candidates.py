@@ -1,6 +1,5 @@
 """What both of the composer's passes know of each candidate."""
 
-from mbsum_editor.kinds.habits import fills_template
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from mbsum import Bools, Corpus, Episodes, Floats, Ints, PostKind, Selection
 from mbsum_editor.claims.comparing import Features
 from mbsum_editor.composer.worth import worth_features
+from mbsum_editor.kinds.habits import fills_template
 from mbsum_editor.model import logits
 
 _CHANCE_SALIENCE = 10.0

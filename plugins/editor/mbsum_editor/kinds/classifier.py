@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 from mbsum import Corpus, Ints, Kinds, PostKind, Sparse, TokenKind, Tokens, read_only
 from mbsum_editor.kinds.habits import habits
 from mbsum_editor.model import weights_for
-from mbsum_editor.words.bags import Bags, Design, table_rows
+from mbsum_editor.words.bags import Bags, Design, compacted, table_rows
 
 _SIGNS = ("!", r"\p{Extended_Pictographic}")
 """What tokens leave out."""
@@ -23,7 +23,7 @@ def classify(corpus: Corpus) -> Kinds:
 def design(corpus: Corpus, texts: Ints | None = None) -> Design:
     """Of these texts, or of all."""
     chosen = slice(None) if texts is None else texts
-    tokens = corpus.tokens if texts is None else corpus.tokens.take(texts)
+    tokens = corpus.tokens if texts is None else compacted(corpus.tokens, texts)[0]
     bags, uses = word_bags(tokens), _uses(tokens)
     is_unknown = tokens.are(TokenKind.WORD) & (bags.rows < 0)
     is_cashtag = tokens.vocabulary.str.contains(r"^\$\D").to_numpy()

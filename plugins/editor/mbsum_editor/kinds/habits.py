@@ -1,11 +1,10 @@
 """The stream's own evidence that a text is routine: a filled template, or a standing notice."""
 
-from mbsum import Bools, unit_rows
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mbsum import Corpus, Floats, Ints, TokenKind, Tokens, sum_by
+from mbsum import Bools, Corpus, Floats, Ints, TokenKind, sum_by, unit_rows
 from mbsum_editor.caching import once_per_corpus
 
 _FEW_USES = 4
@@ -15,8 +14,10 @@ _LATE = 0.2
 """A copy that comes this share of the stream after its text is no longer spreading news."""
 
 
-def templates(tokens: Tokens) -> Ints:
+@once_per_corpus
+def templates(corpus: Corpus) -> Ints:
     """A number that texts share if they have the same words, whatever their figures and tags."""
+    tokens = corpus.tokens
     codes = np.random.default_rng(0).integers(2**63, size=len(tokens.vocabulary), dtype=np.uint64)
     codes *= tokens.are(TokenKind.WORD, TokenKind.STOP_WORD)
     cells = (np.ones(len(tokens.ids), np.uint64), tokens.ids, tokens.offsets)
@@ -35,7 +36,7 @@ def habits(corpus: Corpus) -> Floats:
         words.lengths > 1, first.astype(np.int64) << 32 | second, -np.arange(len(words)) - 1
     )
     texts = pl.DataFrame(
-        {"voice": corpus.voices[corpus.leads], "form": templates(tokens), "opening": opening}
+        {"voice": corpus.voices[corpus.leads], "form": templates(corpus), "opening": opening}
     )
     # Two versions are a newsroom's update.
     signs = texts.with_columns(

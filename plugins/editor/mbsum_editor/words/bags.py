@@ -1,6 +1,6 @@
 """Bags of words as the input of a linear model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -11,11 +11,20 @@ from mbsum_editor.words.table import ANCHORS, word_table
 _BLOCK = 20_000
 
 
+def compacted(tokens: Tokens, texts: Ints) -> tuple[Tokens, Ints]:
+    """These texts with a vocabulary of only what they use, and where that stood in the whole."""
+    taken = tokens.take(texts)
+    used, ids = np.unique(taken.ids, return_inverse=True)
+    vocabulary = tokens.vocabulary.gather(used)
+    return replace(
+        taken, vocabulary=vocabulary, kinds=tokens.kinds[used], ids=ids.astype(np.int32)
+    ), used
+
+
 def table_rows(tokens: Tokens) -> Ints:
-    """For each vocabulary entry that is a word in use, its row in the word table. Else -1."""
-    is_used = np.bincount(tokens.ids, minlength=len(tokens.vocabulary)) > 0
-    words = np.flatnonzero(tokens.are(TokenKind.WORD, TokenKind.STOP_WORD) & is_used)
-    rows = np.full(len(is_used), -1)
+    """For each vocabulary entry that is a word, its row in the word table. Else -1."""
+    words = np.flatnonzero(tokens.are(TokenKind.WORD, TokenKind.STOP_WORD))
+    rows = np.full(len(tokens.vocabulary), -1)
     rows[words] = word_table().find(tokens.vocabulary.gather(words))
     return rows
 

@@ -35,6 +35,8 @@ class WordTable:
         """Each word's row, or else that of the word without its ending, or else -1."""
         rows, waiting = np.full(len(words), -1), np.arange(len(words))
         for _ in range(_LONGEST_ENDING + 1):
+            if words.is_empty():
+                break
             places = self.words.search_sorted(words).clip(upper_bound=len(self.words) - 1)
             is_found = self.words.gather(places) == words
             rows[waiting[is_found.to_numpy()]] = places.filter(is_found).to_numpy()
@@ -63,12 +65,17 @@ class WordTable:
 
     def cosines(self, rows: Ints, words: Sequence[str]) -> Floats:
         """Rows × these English words, which stand for their meaning in every language."""
-        cosines: Floats = self.vectors(rows) @ self.vectors(self.find(pl.Series(words))).T
+        cosines: Floats = self.vectors(rows) @ _vectors_of(tuple(words)).T
         return cosines
 
 
 @cache
 def word_table() -> WordTable:
-    table = pl.read_parquet(WORDS)
+    table = pl.read_parquet(WORDS).rechunk()
     code, anchors, closeness = (table[name].to_numpy() for name in ("code", "anchors", "closeness"))
     return WordTable(table["word"], code, np.load(CENTROIDS).astype(np.float32), anchors, closeness)
+
+
+@cache
+def _vectors_of(words: tuple[str, ...]) -> Floats:
+    return word_table().vectors(word_table().find(pl.Series(words, dtype=pl.String)))
