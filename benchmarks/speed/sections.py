@@ -23,6 +23,7 @@ PEERS = {
     "ranker topic": "sumy Luhn",
 }
 """The peer that does a row's work, or a part of it."""
+REMARKS = {"ranker tpm": " (TPM-like)"}
 SUFFIXES = {"json": "jsonl", "text": "txt", "workbook": "xlsx", "x-archive": "js"}
 
 
@@ -56,7 +57,8 @@ def targets(bench: Bench) -> None:
             ours = bench.run(covid, f"--ranker={name}")
             ratio = ours.seconds / default.seconds
             claim = f"{ratio:.2f} × the time", "at most 2 ×"
-            check(f"`{name}`, covid-london", ours, default, "the default", *claim, met=ratio <= 2)
+            work = f"`{name}`{REMARKS.get(f'ranker {name}', '')}, covid-london"
+            check(work, ours, default, "the default", *claim, met=ratio <= 2)
 
     small, large = (bench.run(stream(bench, bench.largest // part)) for part in (10, 1))
     time, memory = large.seconds / small.seconds, large.gigabytes / small.gigabytes
@@ -87,7 +89,7 @@ def stages(bench: Bench) -> None:
                 theirs = bench.peer(peer, sample(bench, size), bench.limit)
                 beside, result = f"{peer}: {theirs}", speed_up(cli, theirs)
                 given_up |= {peer} if theirs.stopped or theirs.failed else set()
-            row(work, lap(api, work), cli or "", beside, result)
+            row(work + REMARKS.get(work, ""), lap(api, work), cli or "", beside, result)
     print(
         "\nThe posts are drawn from covid-london; `train` and `compare` get two generated topics. "
         "The CLI runs the default stages but for the one named, and rankers without a detector. "

@@ -32,7 +32,7 @@ def mbsum_rankers() -> list[Stage]:
             ("hybrid", "The mean rank under topic and user", "signatures:HybridRanker"),
             ("lexrank", "Centrality among similar texts (Erkan & Radev 2004)", "lexrank:LexRanker"),
             ("ets", "Centrality within and across dates (after Yan et al. 2011)", "ets:EtsRanker"),
-            ("tpm", "Topics propagated through time (after Ren et al. 2013)", "tpm:TpmRanker"),
+            ("tpm", "TPM-like: topics through time (after Ren et al. 2013)", "tpm:TpmRanker"),
         ]
     ]
 
