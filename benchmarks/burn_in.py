@@ -14,7 +14,6 @@ import numpy as np
 
 import mbsum
 from mbsum_timeline_sumy.crp.detector import CrpDetector
-from mbsum_timeline_sumy.crp.observations import Observations
 
 INPUTS = (
     "episodes/crises-2012/posts.jsonl",
@@ -27,9 +26,10 @@ STARTS = ("terms", "volume", "none")
 
 def climb(corpus: mbsum.Corpus, detector: CrpDetector, sweeps: int) -> tuple[np.ndarray, float]:
     """The log posterior before each sweep and after the last, and the smoothing at the end."""
-    chain, _ = detector.start(corpus, Observations.of(corpus), np.random.default_rng(0))
+    chain, _ = detector.start(corpus, np.random.default_rng(0))
     trace = [chain.log_posterior()]
     for _ in range(sweeps):
+        chain.split_and_merge()
         chain.sweep()
         trace.append(chain.log_posterior())
     return np.array(trace), chain.smoothing[0]

@@ -20,9 +20,10 @@ VOLUME = np.array([0.3, 0.2, 0.2, 0.15, 0.1, 0.05])
 CONCENTRATION, SMOOTHING = 0.8, (2.0, 1.0)
 
 
-def tiny_chain(labels=(0, 0, 0, 0), bins=BINS, volume=VOLUME):
+def tiny_chain(labels=(0, 0, 0, 0), bins=BINS, volume=VOLUME, max_tables=4):
     data = Observations(sparse.csr_array(FEATURES.astype(np.float32)), 3, BASE, bins, volume)
-    return Sampler(data, np.array(labels), 5, CONCENTRATION, SMOOTHING, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    return Sampler(data, np.array(labels), max_tables, CONCENTRATION, SMOOTHING, rng)
 
 
 def canonical(labels):
@@ -70,20 +71,26 @@ def posterior(*, timed):
     return weights / weights.sum()
 
 
-def visits(chain, sweeps):
+def visits(chain, rounds, *steps):
     seen = Counter()
-    for _ in range(sweeps):
-        chain.sweep()
+    for _ in range(rounds):
+        for step in steps or [chain.sweep]:
+            step()
         seen[canonical(chain.labels)] += 1
-    return np.array([seen[labels] for labels in PARTITIONS]) / sweeps
+    return np.array([seen[labels] for labels in PARTITIONS]) / rounds
+
+
+def given(chances, condition):
+    kept = chances * [condition(labels) for labels in PARTITIONS]
+    return kept / kept.sum()
 
 
 def distance(one, other):
     return np.abs(one - other).sum() / 2
 
 
-def untimed_chain(labels=(0, 0, 0, 0)):
-    return tiny_chain(labels, np.zeros(4, int), np.empty(0))
+def untimed_chain(labels=(0, 0, 0, 0), max_tables=4):
+    return tiny_chain(labels, np.zeros(4, int), np.empty(0), max_tables)
 
 
 def test_without_times_the_chain_visits_partitions_as_exact_enumeration_says():
@@ -97,6 +104,38 @@ def test_with_life_cycles_the_chain_visits_partitions_as_exact_enumeration_says(
     assert distance(seen, posterior(timed=False)) > 0.2
 
 
+@pytest.mark.parametrize("start", [(0, 0, 0, 0), (1, 1, 1, 1)])
+@pytest.mark.parametrize(("max_tables", "usual_size"), [(4, 200), (2, 200), (4, 2)])
+def test_splits_and_merges_alone_visit_partitions_as_exact_enumeration_says(
+    monkeypatch, start, max_tables, usual_size
+):
+    monkeypatch.setattr(sampling, "_FEWEST_PROPOSALS", 30)
+    monkeypatch.setattr(sampling, "_USUAL_PROPOSAL_SIZE", usual_size)
+    chain = untimed_chain(start, max_tables)
+    # Only a sweep can give the background its first text, or take its last.
+    expected = given(
+        posterior(timed=False),
+        lambda labels: (0 in labels) == (0 in start) and max(labels) <= max_tables,
+    )
+    assert distance(visits(chain, 12_000, chain.split_and_merge), expected) < 0.03
+
+
+def test_splits_and_merges_with_life_cycles_agree_with_exact_enumeration(monkeypatch):
+    monkeypatch.setattr(sampling, "_FEWEST_PROPOSALS", 30)
+    chain = tiny_chain()
+    seen = visits(chain, 10_000, chain.split_and_merge, lambda: chain._resample_life_cycles(1))
+    assert distance(seen, given(posterior(timed=True), lambda labels: 0 in labels)) < 0.04
+    assert distance(seen, given(posterior(timed=False), lambda labels: 0 in labels)) > 0.2
+
+
+def test_a_chain_that_starts_with_one_slot_adds_more_and_stays_exact(monkeypatch):
+    monkeypatch.setattr(sampling, "_SPARE_SLOTS", 1)
+    chain = untimed_chain()
+    assert chain.slots == 2
+    seen = visits(chain, 20_000, chain.split_and_merge, chain.sweep)
+    assert distance(seen, posterior(timed=False)) < 0.03
+
+
 def test_the_log_posterior_is_the_naive_one_up_to_a_constant():
     gaps = [
         untimed_chain(labels).log_posterior() - math.log(joint(labels, timed=False))
@@ -105,20 +144,14 @@ def test_the_log_posterior_is_the_naive_one_up_to_a_constant():
     assert np.ptp(gaps) < 1e-6
 
 
-def test_sweeps_keep_the_counts_in_step_with_the_labels():
+def test_both_moves_keep_the_counts_in_step_with_the_labels():
     chain = tiny_chain()
     for _ in range(30):
         chain.sweep()
+        chain.split_and_merge()
         recounted = tiny_chain(chain.labels)
         for tally in ("counts", "totals", "sizes"):
             assert np.array_equal(getattr(chain, tally), getattr(recounted, tally))
-
-
-def test_assigning_picks_the_likeliest_table_and_learns_nothing():
-    chain = untimed_chain((1, 1, 2, 2))
-    before = chain.counts.copy()
-    assert chain.assign(chain.observations).tolist() == [1, 1, 2, 2]
-    assert np.array_equal(chain.counts, before)
 
 
 def test_life_cycles_agree_with_scipys_gamma_and_sum_to_one():

@@ -31,3 +31,11 @@ def compiled(loop: _Loop) -> _Loop:
 
     event.register("numba:compile", Announcer())  # type: ignore[no-untyped-call]
     return cast(_Loop, dispatcher)
+
+
+def helper(function: _Loop) -> _Loop:
+    """A function for compiled loops to call. It is kept on disk as a part of them.
+
+    Numba notices only changes to the loop's own file, so save that too after changing a helper.
+    """
+    return cast(_Loop, numba.njit(error_model="numpy")(function))

@@ -1,13 +1,12 @@
 """Collapsed Gibbs sampling under a Chinese restaurant process (the paper's algorithm 1).
 
 A new table has no life cycle to score a text with, which the paper passes over. Here every empty
-slot holds one drawn from the prior, and the empty slots share the weight of a new table. That is
-exact for partitions with no more tables than there are slots.
+slot holds one drawn from the prior, and the empty slots share the weight of a new table. Sweeps
+and split-merge moves both leave unchanged the posterior over partitions that fit in the slots.
+Slots are added as they fill and never taken away, so in the long run that means all partitions
+with at most ``max_tables`` tables.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-
-import numba
 import numpy as np
 from numpy.random import Generator
 from scipy.special import digamma, gammaln
@@ -15,7 +14,8 @@ from scipy.special import digamma, gammaln
 from mbsum import Floats, Ints, membership
 from mbsum_timeline_sumy.crp import life_cycles
 from mbsum_timeline_sumy.crp.observations import Observations
-from mbsum_timeline_sumy.crp.sweep import seat
+from mbsum_timeline_sumy.crp.split_merge import split_or_merge
+from mbsum_timeline_sumy.crp.sweep import Model, Seating, seat
 
 _FIRST_SMOOTHING = (500.0, 50.0)
 _LEAST_SMOOTHING, _MOST_SMOOTHING = 10.0, 3000.0
@@ -25,7 +25,9 @@ _CAUTION = 3.0
 """Posts that reword one headline make a table's words look narrower than they are, and at the
 likeliest smoothing each headline gets a table. The sampler smooths this many times more."""
 _FIRST_STEPS, _STEPS = 10, 2
-_TEXTS_PER_TASK = 20_000
+_SPARE_SLOTS = 16
+_TEXTS_PER_PROPOSAL, _FEWEST_PROPOSALS, _MOST_PROPOSALS = 20, 4, 400
+_USUAL_PROPOSAL_SIZE = 200
 
 
 class Sampler:
@@ -35,51 +37,52 @@ class Sampler:
         self,
         observations: Observations,
         labels: Ints,
-        slots: int,
+        max_tables: int,
         concentration: float,
         smoothing: tuple[float, float] | None,
         rng: Generator,
     ) -> None:
-        self.observations, self.slots, self.rng = observations, slots, rng
+        self.observations, self.max_tables, self.rng = observations, max_tables, rng
+        self.slots = 1 + min(int(labels.max()) + _SPARE_SLOTS, max_tables)
+        self._users = observations.features.tocsc()
         self.concentration = float(concentration)
         self.learns_smoothing = smoothing is None
         affordable = _MOST_SMOOTHING_PER_USE * observations.features.nnz
         self._most_smoothing = np.clip(affordable, _LEAST_SMOOTHING, _MOST_SMOOTHING)
         first = np.minimum(_FIRST_SMOOTHING, self._most_smoothing)
         self.smoothing = np.array(smoothing or first, np.float64)
-        self.timing = np.ones((len(observations.volume) + 1, slots), np.float32)
-        self.reseat(labels)
-
-    def reseat(self, labels: Ints) -> None:
-        """Start again from these tables."""
-        data = self.observations
+        self.timing = np.ones((len(observations.volume) + 1, self.slots), np.float32)
         self.labels = labels.astype(np.int32)
         self.sizes = np.bincount(labels, minlength=self.slots).astype(np.float64)
-        self.counts = (membership(labels, self.slots) @ data.features).T.toarray(order="C")
-        kinds = np.split(self.counts, [data.word_count])
+        self.counts = (membership(labels, self.slots) @ observations.features).T.toarray(order="C")
+        kinds = np.split(self.counts, [observations.word_count])
         self.totals = np.array([kind.sum(axis=0, dtype=np.float64) for kind in kinds])
         self.life_cycles = life_cycles.guess(self._histograms())
         self._resample_life_cycles(_FIRST_STEPS)
 
     def sweep(self) -> None:
-        self._seat(self.observations, self.labels, self.rng.random(len(self.labels)))
+        seat(*self._state(), self.timing, self.rng.random(len(self.labels)))
         self._resample_life_cycles(_STEPS)
         if self.learns_smoothing:
             self._learn_smoothing()
 
-    def assign(self, others: Observations) -> Ints:
-        """The likeliest table of each text that the chain has not seen."""
+    def split_and_merge(self) -> None:
+        """Add slots if few are empty, and then propose splits and merges."""
+        self._make_room()
+        wanted = len(self.labels) // _TEXTS_PER_PROPOSAL
+        split_or_merge(
+            *self._state(),
+            self._users.indptr.astype(np.int64),
+            self._users.indices.astype(np.int32, copy=False),
+            np.log(self.timing),
+            min(max(wanted, _FEWEST_PROPOSALS), _MOST_PROPOSALS),
+            _USUAL_PROPOSAL_SIZE,
+            self.rng,
+        )
 
-        def assign_from(start: int) -> Ints:
-            part = others.take(np.arange(start, min(start + _TEXTS_PER_TASK, len(others))))
-            labels = np.zeros(len(part), np.int32)
-            self._seat(part, labels, np.empty(0))
-            return labels
-
-        with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-            return np.concatenate(
-                list(pool.map(assign_from, range(0, len(others), _TEXTS_PER_TASK)))
-            )
+    @property
+    def tables(self) -> int:
+        return int(np.count_nonzero(self.sizes[1:]))
 
     def log_posterior(self) -> float:
         """Up to a constant, given the life cycles."""
@@ -92,8 +95,9 @@ class Sampler:
             total -= (gammaln(totals + mass) - gammaln(mass)).sum() + (counts * np.log(base)).sum()
         return float(total)
 
-    def _seat(self, data: Observations, labels: Ints, draws: Floats) -> None:
-        seat(
+    def _state(self) -> tuple[Model, Seating]:
+        data = self.observations
+        model = Model(
             data.features.indptr.astype(np.int64),
             data.features.indices.astype(np.int32, copy=False),
             data.bins.astype(np.int32),
@@ -101,13 +105,22 @@ class Sampler:
             data.base,
             self.smoothing,
             self.concentration,
-            self.timing,
-            self.counts,
-            self.totals,
-            self.sizes,
-            labels,
-            draws,
         )
+        return model, Seating(self.counts, self.totals, self.sizes, self.labels)
+
+    def _make_room(self) -> None:
+        tables = self.tables
+        more = min(tables + tables // 4 + _SPARE_SLOTS, self.max_tables) + 1 - self.slots
+        if self.slots - tables > _SPARE_SLOTS or more <= 0:
+            return
+        self.slots += more
+        self.sizes = np.pad(self.sizes, (0, more))
+        self.counts, self.totals = (
+            np.pad(tally, ((0, 0), (0, more))) for tally in (self.counts, self.totals)
+        )
+        self.timing = np.pad(self.timing, ((0, 0), (0, more)), constant_values=1)
+        self.life_cycles = np.pad(self.life_cycles, ((0, more), (0, 0)))
+        self._resample_life_cycles(0)
 
     def _histograms(self) -> Floats:
         """Slots × bins, without the undated texts."""

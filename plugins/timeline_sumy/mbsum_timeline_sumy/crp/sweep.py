@@ -4,87 +4,119 @@ Weights are likelihood ratios against the stream as a whole. As plain products t
 logarithm, and the loops over slots compile to vector instructions.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mbsum import Floats, Ints
-from mbsum_timeline_sumy.compiling import compiled
+from mbsum_timeline_sumy.compiling import compiled, helper
+
+
+class Model(NamedTuple):
+    """The arrays of `Observations` and the hyperparameters, in a form that Numba takes."""
+
+    indptr: Ints
+    features: Ints
+    bins: Ints
+    word_count: int
+    base: Floats
+    smoothing: Floats
+    concentration: float
+
+
+class Seating(NamedTuple):
+    counts: Floats
+    """Features × slots."""
+    totals: Floats
+    """Words or hashtags × slots."""
+    sizes: Floats
+    labels: Ints
+
+
+@helper
+def move(model: Model, seating: Seating, text: int, slot: int, change: float) -> None:
+    """Add a text to a slot's tallies, or with a ``change`` of -1 take it out."""
+    seating.sizes[slot] += change
+    for place in range(model.indptr[text], model.indptr[text + 1]):
+        feature = model.features[place]
+        seating.counts[feature, slot] += change
+        seating.totals[int(feature >= model.word_count), slot] += change
 
 
 @compiled
-def seat(
-    indptr: Ints,
-    features: Ints,
-    bins: Ints,
-    word_count: int,
-    base: Floats,
-    smoothing: Floats,
-    concentration: float,
-    timing: Floats,
-    counts: Floats,
-    totals: Floats,
-    sizes: Floats,
-    labels: Ints,
-    draws: Floats,
-) -> None:
-    """Give each text a table by its conditional probability.
+def seat(model: Model, seating: Seating, timing: Floats, draws: Floats) -> None:
+    """A collapsed Gibbs sweep, with one uniform number in ``draws`` for each text.
 
-    With ``draws``, one uniform number per text, this is a collapsed Gibbs sweep: it updates
-    ``counts`` (features × slots), ``totals`` (words or hashtags × slots) and ``sizes``. With none,
-    each text goes to its likeliest table, and the tables learn nothing from it.
+    The Dirichlet-multinomial predictive has a factor per feature: (count + mass × base) over
+    (total + mass + the text's earlier features of that kind), each divided by the base.
     """
+    indptr, features, bins, word_count, base, smoothing, concentration = model
+    counts, totals, sizes, labels = seating
     slots = len(sizes)
-    is_sampling = len(draws) > 0
-    weight, scale = np.empty(slots), np.empty(slots)
-
-    def move(text: int, slot: int, change: int) -> None:
-        sizes[slot] += change
+    lengths, longest = np.zeros((len(labels), 2), np.int64), np.zeros(2, np.int64)
+    for text in range(len(labels)):
         for place in range(indptr[text], indptr[text + 1]):
-            counts[features[place], slot] += change
-            totals[int(features[place] >= word_count), slot] += change
+            kind = int(features[place] >= word_count)
+            lengths[text, kind] += 1
+            longest[kind] = max(longest[kind], lengths[text, kind])
+
+    # The denominators depend only on a text's length, so they are kept for every length.
+    discounts, weight = np.ones((2, max(longest[0], longest[1]) + 1, slots)), np.empty(slots)
+    empty = 0
+    for slot in range(1, slots):
+        _discount(discounts, longest, totals, smoothing, slot)
+        empty += sizes[slot] == 0
 
     for text in range(len(labels)):
-        new_table = 0.0
-        if is_sampling:
-            move(text, labels[text], -1)
-            empty = 0
-            for slot in range(1, slots):
-                empty += sizes[slot] == 0
-            new_table = concentration / max(empty, 1)
+        old, words, tags = labels[text], lengths[text, 0], lengths[text, 1]
+        move(model, seating, text, old, -1.0)
+        _discount(discounts, lengths[text], totals, smoothing, old)
+        empty += old > 0 and sizes[old] == 0
+        new_table = concentration / max(empty, 1)
 
         time = bins[text]
         for slot in range(slots):
-            weight[slot] = (sizes[slot] if sizes[slot] > 0 else new_table) * timing[time, slot]
-            scale[slot] = 1.0
-
-        # The Dirichlet-multinomial predictive, a factor per feature: (count + mass × base) over
-        # (total + mass + the text's earlier features of that kind), each divided by the base.
-        kind, earlier = 0, 0
+            prior = (sizes[slot] if sizes[slot] > 0 else new_table) * timing[time, slot]
+            weight[slot] = prior * discounts[0, words, slot] * discounts[1, tags, slot]
         for place in range(indptr[text], indptr[text + 1]):
             feature = features[place]
-            if kind == 0 and feature >= word_count:
-                kind, earlier = 1, 0
-            per_total = 1.0 / smoothing[kind]
-            per_count = per_total / base[feature]
-            start = 1.0 + earlier * per_total
+            per_count = 1.0 / (smoothing[int(feature >= word_count)] * base[feature])
             for slot in range(slots):
                 weight[slot] *= 1.0 + counts[feature, slot] * per_count
-                scale[slot] *= start + totals[kind, slot] * per_total
-            earlier += 1
-        for slot in range(slots):
-            weight[slot] /= scale[slot]
         weight[0] = sizes[0] + concentration
 
-        chosen = 0
-        if is_sampling:
-            for slot in range(1, slots):
-                weight[slot] += weight[slot - 1]
-            target = draws[text] * weight[slots - 1]
-            while chosen < slots - 1 and weight[chosen] <= target:
-                chosen += 1
-            move(text, chosen, 1)
-        else:
-            best = weight[0]
-            for slot in range(1, slots):
-                if weight[slot] > best:
-                    chosen, best = slot, weight[slot]
-        labels[text] = chosen
+        labels[text] = new = _draw(weight, draws[text], old)
+        empty -= new > 0 and sizes[new] == 0
+        move(model, seating, text, new, 1.0)
+        _discount(discounts, longest, totals, smoothing, new)
+        if new != old:
+            _discount(discounts, longest, totals, smoothing, old)
+
+
+@helper
+def _discount(discounts: Floats, upto: Ints, totals: Floats, smoothing: Floats, slot: int) -> None:
+    for kind in range(2):
+        mass, product = smoothing[kind], 1.0
+        for earlier in range(upto[kind]):
+            product *= mass / (mass + totals[kind, slot] + earlier)
+            discounts[kind, earlier + 1, slot] = product
+
+
+@helper
+def _draw(weight: Floats, uniform: float, likely: int) -> int:
+    """A slot, by its weight. The likely one is tried first, which mostly saves the search."""
+    # Four running sums, since each addition to one must wait for the last.
+    a = b = c = d = 0.0
+    whole = len(weight) // 4 * 4
+    for at in range(0, whole, 4):
+        a, b, c, d = a + weight[at], b + weight[at + 1], c + weight[at + 2], d + weight[at + 3]
+    for at in range(whole, len(weight)):
+        a += weight[at]
+    left = uniform * (a + b + c + d) - weight[likely]
+    if left >= 0:
+        for slot in range(len(weight)):
+            if slot != likely:
+                left -= weight[slot]
+                if left < 0:
+                    return slot
+    return likely
