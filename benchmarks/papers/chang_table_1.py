@@ -8,12 +8,12 @@ import publishing
 from mbsum.evaluation.comparison.results import Comparison
 from mbsum.evaluation.reports.tables import interval
 
-UNSUPERVISED = {"LexRank": "none+lexrank+top", "ETS": "none+ets+top", "TPM": "none+tpm+top"}
+UNSUPERVISED = {"LexRank": "none+lexrank+top", "ETS": "none+ets+top", "TPM-like": "none+tpm+top"}
 DETECTORS = {
     "K-Means+LTR": {"name": "kmeans", "episodes": "known"},
     "Hiscovery+LTR": {"name": "hiscovery", "episodes": "known"},
     "DTM+LTR": {"name": "dtm", "episodes": "known"},
-    "Timeline-Sumy": {"name": "crp"},
+    "Timeline-Sumy": {"name": "crp", "episodes": "known"},
 }
 FILLED = ", filled"
 PIPELINES = {
@@ -32,7 +32,7 @@ CLAIMS = {
     "The same, with filled timelines": list(
         product(["LTR", *(name + FILLED for name in DETECTORS)], UNSUPERVISED)
     ),
-    "TPM is the best unsupervised system": [("TPM", "LexRank"), ("TPM", "ETS")],
+    "TPM-like is the best unsupervised system": [("TPM-like", "LexRank"), ("TPM-like", "ETS")],
     "LTR is worse without episodes": [("Timeline-Sumy", "LTR")],
     "The same, against filled Timeline-Sumy": [("Timeline-Sumy" + FILLED, "LTR")],
     "Other detectors do worse": [("Timeline-Sumy", name) for name in RIVALS],
