@@ -1,6 +1,6 @@
 """The ranker ``event-em``."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from mbsum import (
     Episodes,
     Ints,
     OptionError,
+    PostKind,
     Scores,
     check_outputs,
     expand_home,
@@ -21,20 +22,18 @@ from mbsum import (
 )
 from mbsum_event_structure_em.annotation.annotations import Annotations
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
-from mbsum_event_structure_em.annotation.discourse import Discourse
 from mbsum_event_structure_em.annotation.mentions import EVENT, IS_ENTITY
 from mbsum_event_structure_em.annotation.spacy_pipeline import SpacyAnnotator
 from mbsum_event_structure_em.annotation.tagging import Annotator
 from mbsum_event_structure_em.structures.graphs import as_graphml, as_node_link, structure_graphs
 from mbsum_event_structure_em.structures.observations import Observations, author_pools
-from mbsum_event_structure_em.structures.relevance import foreground_mass, merit, spread_scores
+from mbsum_event_structure_em.structures.relevance import GraphCover, merit
 from mbsum_event_structure_em.structures.search import choose_count, fit_best
 from mbsum_event_structure_em.structures.threads import stray_discount
-from mbsum_event_structure_em.structures.timeliness import prompt_posters, timeliness
+from mbsum_event_structure_em.structures.timeliness import prompt_posters
 
 _BURST_ODDS = 4
 _ONE_ACCOUNTS_SHARE = 0.01
-_ADVERTISEMENT = 0.2
 _LEGIBLE_POWER = 0.25  # Worth spans many powers of ten, and most of it would be printed as 0.
 _FOREIGN_WORTH_A_NOTE = 0.05
 
@@ -45,6 +44,7 @@ class EventEmRanker:
     structures: int | None = option(
         None, "N: how many structures; chosen from the data if not given", at_least=1, at_most=256
     )
+    relations: bool = option(True, "Observe precedence and identity between events")
     restarts: int = option(3, "Random starts of EM, of which the best is kept", at_least=1)
     pool: int = option(5, "Observe up to this many texts of one author together", at_least=1)
     max_texts: int | None = option(
@@ -65,9 +65,10 @@ class EventEmRanker:
         annotator = self._load_annotator()
         posters = prompt_posters(corpus)
         texts = _shortlist(corpus, episodes, posters, self.max_texts or annotator.most_texts, rng)
-        leads = corpus.leads[texts]
         progress(f"Finding events in {len(texts):,} texts", slow=self.annotator != "builtin")
         annotations = Annotations.of(corpus, texts, annotator)
+        if not self.relations:
+            annotations = replace(annotations, relations=annotations.relations.clear())
         observed = Observations.of(annotations, author_pools(corpus, episodes, texts, self.pool))
 
         progress("Inducing event structures")
@@ -78,12 +79,11 @@ class EventEmRanker:
         mentions = observed.texts[0].counts
         structures = np.where(mentions.sum(axis=1), posterior.argmax(axis=1), -1)
 
-        mass = foreground_mass(mixture, observed.texts, posterior, annotations.discourse)
-        mass = mass * timeliness(mass, corpus.posts.seconds[leads])
-        merits = merit(annotations, mentions, posters[texts])
-        merits *= np.where(corpus.solicits[leads], _ADVERTISEMENT, 1)
-        merits *= stray_discount(corpus, texts, annotations.discourse)
-        scores = spread_scores(mass, merits, structures, mentions)
+        news, seconds = corpus.kinds.news[texts], corpus.posts.seconds[corpus.leads[texts]]
+        backing = posters[texts] * np.sqrt(news)
+        cover = GraphCover.of(mixture, observed.texts, structures, backing, seconds)
+        merits = backing * merit(structures, news, seconds, annotations.lengths)
+        scores = cover.scores(merits * stray_discount(corpus, texts))
         # Texts that were not read come last, the most repeated first.
         values, groups = -1 / posters, np.full(len(corpus.leads), -1)
         values[texts], groups[texts] = (scores / (scores.max() or 1)) ** _LEGIBLE_POWER, structures
@@ -94,7 +94,7 @@ class EventEmRanker:
         if self.graphml:
             write_whole({expand_home(self.graphml): as_graphml(graphs)})
         details = {
-            "annotation": _census(annotations),
+            "annotation": _census(annotations, corpus.kinds.probabilities[texts].argmax(axis=1)),
             "em": {"structures": count, "steps": fit.steps, "converged": fit.converged},
             "structures": [as_node_link(graph) for graph in graphs],
         }
@@ -125,7 +125,7 @@ def _shortlist(
     return np.sort(np.lexsort((waits, ~is_reserved))[:most])
 
 
-def _census(annotations: Annotations) -> dict[str, Any]:
+def _census(annotations: Annotations, kinds: Ints) -> dict[str, Any]:
     """How many texts have each kind of annotation."""
     mentions, relations = annotations.mentions, annotations.relations
     found = {
@@ -134,12 +134,12 @@ def _census(annotations: Annotations) -> dict[str, Any]:
         "with_precedence": relations.filter(type="precedes"),
         "with_identity": relations.filter(type="identity"),
     }
-    types = np.bincount(annotations.discourse, minlength=len(Discourse))
+    types = np.bincount(kinds, minlength=len(PostKind))
     return {
         "texts": len(annotations),
         "in_another_language": int((~annotations.is_understood).sum()),
         **{name: int(annotations.having(rows).sum()) for name, rows in found.items()},
-        "discourse": {kind.name.lower(): int(types[kind]) for kind in Discourse},
+        "discourse": {kind.name.lower(): int(types[kind]) for kind in PostKind},
     }
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from mbsum import Bools, Corpus, Ints, TokenKind
-from mbsum_event_structure_em.annotation.discourse import discourse_types
 from mbsum_event_structure_em.annotation.mentions import (
     EVENT,
     IS_ENTITY,
@@ -29,13 +28,12 @@ class Annotations:
     """``text``, ``key``, ``label`` and ``kind``."""
     relations: pl.DataFrame
     """``text``, ``type`` (precedes or identity), and the keys ``source`` and ``target``."""
-    discourse: Ints
     is_understood: Bools
     lengths: Ints
     """In words."""
 
     def __len__(self) -> int:
-        return len(self.discourse)
+        return len(self.lengths)
 
     def having(self, rows: pl.DataFrame) -> Bools:
         """Which texts have any of these mentions or relations."""
@@ -57,15 +55,14 @@ class Annotations:
         plain = plain_mentions(corpus, texts[foreign])
         plain = plain.with_columns(text=foreign[plain["text"].to_numpy()])
 
-        events = tagged.filter(kind=EVENT)
+        events, entities = tagged.filter(kind=EVENT), tagged.filter(IS_ENTITY)
         relations = [
             precedences(words, events).with_columns(type=pl.lit("precedes")),
-            identities(events, tagged.filter(IS_ENTITY)).with_columns(type=pl.lit("identity")),
+            identities(events, entities).drop("token").with_columns(type=pl.lit("identity")),
         ]
         return cls(
             mentions=pl.concat([tagged.select(plain.columns), plain]),
             relations=pl.concat(relations),
-            discourse=discourse_types(words, posts["reply_to"].is_not_null().to_numpy()),
             is_understood=is_understood,
             lengths=corpus.tokens.count(~corpus.tokens.are(TokenKind.LINK, TokenKind.MARK))[texts],
         )

@@ -11,14 +11,15 @@ from mbsum_event_structure_em.annotation.words import Words
 
 _LATER_FIRST = "after following since because amid"
 _EARLIER_FIRST = "before then until till ahead prior causing leaving prompting"
-_TIMES = {"past": -1, "present": 0, "future": 1}
+# Headlines tell the past in the present tense, so only the future sets an event apart.
+_TIMES = {"past": 0, "present": 0, "future": 1}
 
 
 def precedences(words: Words, events: pl.DataFrame) -> pl.DataFrame:
     """Order each two neighbouring events of a text, the source being the earlier.
 
-    A connective decides if there is one, or else a change of tense, or else which event the stream
-    reported first. Texts must be in time order.
+    A connective decides if there is one. Or else an infinitive comes later, as in "plans to
+    reopen", and so does the future tense. Events with none of these cues are left unordered.
     """
     signs = words.among(_EARLIER_FIRST).astype(int) - words.among(_LATER_FIRST)
     is_fronted = words.neighbour(words.spelt(r"^[^.!?:;]+$"), -1, outside=0) == 0
@@ -29,14 +30,14 @@ def precedences(words: Words, events: pl.DataFrame) -> pl.DataFrame:
         connective=np.cumsum(np.where(is_fronted, 0, signs))[tokens],
         fronted=np.cumsum(fronted)[tokens],
         time=pl.col("tense").replace_strict(_TIMES, default=None, return_dtype=pl.Int64),
-        first_report=pl.col("text").min().over("key"),
+        is_infinitive=words.neighbour(words.among("to"), -1, outside=0)[tokens],
     )
 
     def to_next(column: str) -> pl.Expr:
         return pl.col(column).shift(-1) - pl.col(column)
 
     opened = pl.col("fronted") - pl.col("fronted").shift(fill_value=0)
-    cues = (to_next("connective"), opened, to_next("time"), to_next("first_report"))
+    cues = (to_next("connective"), opened, pl.col("is_infinitive").shift(-1), to_next("time"))
     key, following = pl.col("key"), pl.col("key").shift(-1)
     is_forward = pl.coalesce(pl.when(cue != 0).then(cue > 0) for cue in cues)
     return (
@@ -54,13 +55,14 @@ def precedences(words: Words, events: pl.DataFrame) -> pl.DataFrame:
 def identities(events: pl.DataFrame, entities: pl.DataFrame) -> pl.DataFrame:
     """Mentions in different texts are of one event if they share a stem and a nearby entity.
 
-    The source is the event, and the target the entity that identifies it.
+    The source is the event, and the target the entity that identifies it. The event keeps its
+    ``token``.
     """
     named = entities.select("text", "token", target="key")
     pairs = pl.concat(
         events.join_asof(named, on="token", strategy=side, suffix="_named")
         .filter(pl.col("text") == pl.col("text_named"))
-        .select("text", source="key", target="target")
+        .select("text", "token", source="key", target="target")
         for side in ("backward", "forward")
     )
     return pairs.filter(pl.col("text").n_unique().over("source", "target") > 1)

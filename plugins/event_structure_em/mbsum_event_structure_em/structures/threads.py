@@ -7,15 +7,14 @@ what other threads report is evidence that it belongs.
 import numpy as np
 from scipy import sparse
 
-from mbsum import Corpus, Floats, Ints, Sparse, membership, rank_within, sum_by
-from mbsum_event_structure_em.annotation.discourse import Discourse
+from mbsum import Corpus, Floats, Ints, PostKind, Sparse, membership, rank_within, sum_by
 
 _CONNECTED = 0.7  # Of the median report's support. More earns nothing.
 _LEAST_CONNECTED = 0.5
 _STEEPNESS = 10
 
 
-def stray_discount(corpus: Corpus, texts: Ints, discourse: Ints) -> Floats:
+def stray_discount(corpus: Corpus, texts: Ints) -> Floats:
     """1 for most texts, and near 0 where neither a text nor its thread has the story's terms.
 
     A lone post may be news in words of its own, so the discount grows with the size of the thread.
@@ -24,12 +23,12 @@ def stray_discount(corpus: Corpus, texts: Ints, discourse: Ints) -> Floats:
     terms = corpus.presence[texts].astype(np.float64)
     roots = corpus.threads[corpus.leads[texts]]
     _, thread, sizes = np.unique(roots, return_inverse=True, return_counts=True)
-    is_report = discourse == Discourse.REPORT
+    is_report = corpus.kinds.probabilities[texts].argmax(axis=1) == PostKind.REPORT
     if len(sizes) == len(texts) or not is_report.any():
         return np.ones(len(texts))
 
     pooling = membership(thread, len(sizes))
-    is_no_reply = discourse != Discourse.REPLY
+    is_no_reply = ~corpus.is_reply[corpus.leads[texts]]
     others = np.maximum((pooling[:, is_no_reply] @ terms[is_no_reply]).sign().sum(axis=0) - 1, 0)
     pooled = pooling @ terms
     per_term = _support(pooled, others) / np.maximum(pooled.sum(axis=1), 1)

@@ -23,6 +23,12 @@ _SENTENCE_END = re.compile(r"(?<=[a-z]{3}[.?!])\s+(?=[A-Z\"`])|\n\s*\n")
 _AUXILIARY = re.compile(r"\b(was|were|been|had|has|have)\s*$")
 _PADDING = re.compile(r"\b(?i:an?|the)\s")
 _SPANS = pl.Schema({"start": pl.Int64(), "end": pl.Int64(), "label": pl.String()})
+_LINKS = pl.Schema(dict.fromkeys(["source", "target", "type"], pl.String()))
+_LINK_ENDS = ("eventInstanceID", "relatedToEventInstance")
+_LINK_TYPES = {
+    **dict.fromkeys(["BEFORE", "IBEFORE", "AFTER", "IAFTER"], "precedes"),
+    "IDENTITY": "identity",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +77,28 @@ def headline_case(word: str) -> str:
 
 def read_timeml(folder: Path, part: str, *, headlines: bool = False) -> Gold:
     """Sentences with each event's tense as its label, and if asked a headline made of each."""
-    with zipfile.ZipFile(_present(folder / "timeml.zip")) as archive:
-        names = sorted(name for name in archive.namelist() if re.search(rf"/{part}/.+tml$", name))
-        documents = [ElementTree.fromstring(archive.read(name)) for name in names]
-    sentences = [sentence for document in documents for sentence in _sentences(document)]
+    sentences = [
+        sentence
+        for document in _documents(folder, part)
+        for sentence in _sentences(document, _tenses(document))
+    ]
     return Gold.of([*sentences, *(_headlines(sentences) if headlines else ())])
+
+
+def read_timeml_links(folder: Path, part: str) -> Iterator[tuple[Gold, pl.DataFrame]]:
+    """Each article's sentences, whose events are labelled with their ids, and its `_LINKS`."""
+    for document in _documents(folder, part):
+        event_of = {item.get("eiid"): item.get("eventID") for item in document.iter("MAKEINSTANCE")}
+        links = []
+        for link in document.iter("TLINK"):
+            ends = [event_of.get(link.get(end)) for end in _LINK_ENDS]
+            relation = link.get("relType", "")
+            if relation.endswith("AFTER"):
+                ends.reverse()
+            links.append((*ends, _LINK_TYPES.get(relation, "overlaps")))
+        ids = {id_: id_ for event in document.iter("EVENT") if (id_ := event.get("eid"))}
+        frame = pl.DataFrame(links, _LINKS, orient="row")
+        yield Gold.of(_sentences(document, ids)), frame.drop_nulls()
 
 
 def read_btc(folder: Path, part: str) -> Gold:
@@ -90,12 +113,25 @@ def _present(path: Path) -> Path:
     return path
 
 
-def _sentences(document: ElementTree.Element) -> Iterator[list[Piece]]:
-    tenses = {item.get("eventID"): item.get("tense", "") for item in document.iter("MAKEINSTANCE")}
+def _documents(folder: Path, part: str) -> list[ElementTree.Element]:
+    with zipfile.ZipFile(_present(folder / "timeml.zip")) as archive:
+        names = sorted(name for name in archive.namelist() if re.search(rf"/{part}/.+tml$", name))
+        return [ElementTree.fromstring(archive.read(name)) for name in names]
+
+
+def _tenses(document: ElementTree.Element) -> dict[str, str]:
+    return {
+        item.get("eventID", ""): _TENSES.get(item.get("tense", ""), "none")
+        for item in document.iter("MAKEINSTANCE")
+    }
+
+
+def _sentences(document: ElementTree.Element, labels: dict[str, str]) -> Iterator[list[Piece]]:
+    """``labels`` are by event id."""
 
     def pieces(element: ElementTree.Element) -> Iterator[Piece]:
-        tense = _TENSES.get(tenses.get(element.get("eid"), ""), "none")
-        yield element.text or "", tense if element.tag == "EVENT" else None
+        label = labels.get(element.get("eid", ""), "none")
+        yield element.text or "", label if element.tag == "EVENT" else None
         for child in element:
             yield from pieces(child)
             yield child.tail or "", None
