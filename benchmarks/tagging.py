@@ -10,7 +10,12 @@ from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
 from mbsum_event_structure_em.annotation.spacy_pipeline import SpacyAnnotator
 from mbsum_event_structure_em.annotation.tagging import Annotator
 from mbsum_event_structure_em.training.accuracy import entity_accuracy, event_accuracy
-from mbsum_event_structure_em.training.corpora import headline_case, read_btc, read_timeml, read_timeml_links
+from mbsum_event_structure_em.training.corpora import (
+    headline_case,
+    read_btc,
+    read_timeml,
+    read_timeml_links,
+)
 from mbsum_event_structure_em.training.links import identity_accuracy, precedence_accuracy
 
 CASES = {"as written": str, "lower case": str.lower, "headline case": headline_case}
@@ -41,7 +46,9 @@ def print_relations(folder: Path, annotator: Annotator) -> None:
     print("\n| Relation | Found | Judged | Precision | Links | Recall |\n|---|---|---|---|---|---|")
     for name, score in scores.items():
         precision, recall = (share(score.correct, of) for of in (score.judged, score.wanted))
-        print(f"| {name} | {score.found} | {score.judged} | {precision} | {score.wanted} | {recall} |")
+        print(
+            f"| {name} | {score.found} | {score.judged} | {precision} | {score.wanted} | {recall} |"
+        )
 
 
 def share(part: int, whole: int) -> str:

@@ -1,4 +1,4 @@
-"""The built-in annotator, discourse types and relations."""
+"""The built-in annotator and the relations."""
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import mbsum
 from mbsum_event_structure_em.annotation.annotations import Annotations
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
-from mbsum_event_structure_em.annotation.discourse import Discourse, discourse_types
 from mbsum_event_structure_em.annotation.features import Features
 from mbsum_event_structure_em.annotation.relations import precedences
 from mbsum_event_structure_em.annotation.words import Words
@@ -99,25 +98,6 @@ def test_a_name_keeps_its_kind_where_it_is_written_carelessly():
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Ferry service suspended until noon", Discourse.REPORT),
-        ("@harbour the ferry is suspended", Discourse.REPLY),
-        ("Is the ferry suspended?", Discourse.QUESTION),
-        ("Please share: boats needed at the quay", Discourse.APPEAL),
-        ("I'm stuck on the quay", Discourse.COMMENT),
-    ],
-)
-def test_discourse_types(text, expected):
-    assert discourse_types(split("", text), np.zeros(2, bool))[1] == expected
-
-
-def test_a_repost_prefix_is_no_reply_but_a_link_is():
-    posts = ("RT @port: Ferry suspended", {"text": "Buses still run", "reply_to": "p0"})
-    assert list(annotate(*posts).discourse) == [Discourse.REPORT, Discourse.REPLY]
-
-
-@pytest.mark.parametrize(
     ("texts", "expected"),
     [
         (["town flooded after dam burst"], [("burst", "flooded")]),
@@ -125,13 +105,16 @@ def test_a_repost_prefix_is_no_reply_but_a_link_is():
         (["after dam burst , town flooded"], [("burst", "flooded")]),
         (["before town flooded , dam burst"], [("burst", "flooded")]),
         (["school will reopen , town flooded"], [("flooded", "reopen")]),
-        (["dam burst", "town flooded , dam burst"], [("burst", "flooded")]),
+        (["town flooded , school to shut"], [("flooded", "shut")]),
+        (["town flooded , river rises"], []),
+        (["dam burst", "town flooded , dam burst"], []),
         (["town flooded , dam burst"], []),
         (["town flooded after", "dam burst"], []),
     ],
 )
 def test_precedence(texts, expected):
     tenses = {"burst": "past", "flooded": "past", "reopen": "future"}
+    tenses |= {"shut": "none", "rises": "present"}
     words = split(*texts)
     events = pl.DataFrame(
         {"text": int(words.text_of[token]), "token": token, "key": key, "tense": tenses[key]}

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from mbsum_event_structure_em.annotation.discourse import Discourse
 from mbsum_event_structure_em.structures.em import Channel, Emission, Mixture, climb
-from mbsum_event_structure_em.structures.relevance import foreground_mass, spread_scores
+from mbsum_event_structure_em.structures.relevance import GraphCover
 from mbsum_event_structure_em.structures.search import choose_count, fit_best
 
 
@@ -149,27 +148,18 @@ def test_restarts_keep_the_best_start():
     assert reached(6) > reached(1)
 
 
-def test_foreground_mass_matches_a_naive_sum():
+def test_the_worth_of_graph_parts_matches_a_naive_sum():
     mixture, channels = random_model(4)
-    posterior = mixture.expect(channels)[0]
-    discourse = np.array([Discourse.REPORT, Discourse.REPLY, Discourse.COMMENT] * 4)
     channels = [Channel(channel.counts.sign(), channel.background) for channel in channels]
+    structures, backing = np.arange(12) % 3, np.linspace(0.1, 2, 12)
     expected = np.zeros((12, 7 + 4))
-    for document, structure in np.ndindex(12, 3):
-        for channel, emission, first in zip(channels, mixture.emissions, (0, 7), strict=True):
-            for item in observed(channel, document):
-                types = list(discourse[channel.counts.toarray()[:, item] > 0])
-                reports, comments = types.count(Discourse.REPORT), types.count(Discourse.COMMENT)
-                reported = (reports + 0.5) / (reports + comments + 1)
-                inside, outside = sources(emission, structure, item)
-                worth = inside / (inside + outside) * emission.foreground[item, structure]
-                weight = posterior[document, structure] * mixture.weights[structure] ** 0.5
-                expected[document, first + item] += weight * worth * reported**2
-    mass = foreground_mass(mixture, channels, posterior, discourse)
-    np.testing.assert_allclose(mass.toarray(), expected**0.7)
-
-
-def test_a_retelling_falls_behind_a_lesser_story():
-    mass = sparse.csr_array([[3.0, 3, 1, 0], [3, 3, 0, 0], [0, 0, 0, 2]])
-    scores = spread_scores(mass, np.ones(3), np.array([0, 0, 1]), mass.sign())
-    assert list(np.argsort(-scores)) == [0, 2, 1]
+    for channel, emission, first in zip(channels, mixture.emissions, (0, 7), strict=True):
+        for text, item in np.argwhere(channel.counts.toarray()):
+            users = np.flatnonzero(channel.counts.toarray()[:, item])
+            fellows = [n for n in users if n != text and structures[n] == structures[text]]
+            backed = (backing[fellows].sum() + backing[text] / 10) * backing[users].sum()
+            inside, outside = sources(emission, structures[text], item)
+            expected[text, first + item] = inside / (inside + outside) * backed**0.25
+    cover = GraphCover.of(mixture, channels, structures, backing, seconds=np.zeros(12))
+    np.testing.assert_allclose(cover.worth @ np.eye(7 + 4)[cover.item_of], expected)
+    assert all(len(set(structures[users > 0])) == 1 for users in cover.worth.toarray().T)

@@ -27,7 +27,10 @@ CHATTER = [
     "@bo see you at mine",
     "ugh, my tea is cold",
 ]
-SPANISH = [f"El río inundó el puente y cerraron la calle {number}" for number in range(12)]
+SPANISH = [
+    f"El río inundó el puente y cerraron las calles {a} y {b}"
+    for a, b in itertools.permutations(["norte", "sur", "mayor", "nueva"], 2)
+]
 
 
 def run(posts, budget="2posts", seed=0, **options):
@@ -82,6 +85,13 @@ def test_a_relation_is_vital_only_where_it_marks_its_structure_out(sample):
     assert grades == {"vital", "ok"}
     (alone,) = graphs_of(run(records(*FLOOD), structures=1))
     assert {grade for *_, grade in alone.edges(data="relevance")} == {"ok"}
+
+
+def test_relations_can_be_left_out():
+    for relations in (True, False):
+        (graph,) = graphs_of(run(records(*FLOOD), structures=1, relations=relations))
+        assert "flood" in graph
+        assert (graph.size() > 0) == relations
 
 
 def test_markup_in_posts_stays_out_of_the_graphml(tmp_path):

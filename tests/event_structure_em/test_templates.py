@@ -12,6 +12,7 @@ from mbsum_event_structure_em.structures.timeliness import prompt_posters, timel
 from streams import START, corpus_of, records
 
 HOUR = 3600
+LATER = START + timedelta(hours=11)
 NEWS = [
     f"{who} {did} {where} after the river flooded"
     for who, did, where in product(
@@ -51,10 +52,10 @@ def test_a_story_of_one_day_beats_a_template_of_every_day():
 
 def test_an_account_gains_nothing_by_repeating_itself():
     def score_when_posted_by(*authors):
-        copies = [{"text": NEWS[5], "author": author, "time": START} for author in authors]
+        copies = [{"text": NEWS[5], "author": author, "time": LATER} for author in authors]
         return scores_of([*NEWS[:5], *NEWS[6:], *copies])[NEWS[5]]
 
-    assert score_when_posted_by(*"aaaaaaaa") == score_when_posted_by("a") < 1
+    assert score_when_posted_by(*"aaaaaaaa") <= score_when_posted_by("a") < 1
     assert score_when_posted_by(*"abcdefgh") == 1
 
 

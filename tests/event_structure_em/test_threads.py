@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import mbsum
-from mbsum_event_structure_em.annotation.discourse import Discourse
 from mbsum_event_structure_em.structures.threads import _among_neighbours, stray_discount
 from streams import corpus_of
 
@@ -36,8 +35,7 @@ def test_a_thread_that_shares_one_word_with_the_story_does_not_lead():
 def test_a_report_is_not_blamed_for_the_chatter_under_it():
     report = "Mayor resigned after police evacuated London and the river flooded"
     corpus = corpus_of(*NEWS, *thread("report", report, ECHOES))
-    discourse = np.where(corpus.links.reply >= 0, Discourse.REPLY, Discourse.REPORT)
-    factors = stray_discount(corpus, np.arange(len(corpus)), discourse)
+    factors = stray_discount(corpus, np.arange(len(corpus)))
     assert factors[len(NEWS)] > 0.9
     assert factors[len(NEWS) + 1 :].max() < 0.1
 

@@ -15,7 +15,12 @@ from mbsum_event_structure_em.annotation.maxent import WEIGHTS, MaxEnt
 from mbsum_event_structure_em.annotation.words import Words
 from mbsum_event_structure_em.training.__main__ import rebuild
 from mbsum_event_structure_em.training.accuracy import Accuracy, entity_accuracy, event_accuracy
-from mbsum_event_structure_em.training.corpora import Gold, read_btc, read_timeml
+from mbsum_event_structure_em.training.corpora import Gold, read_btc, read_timeml, read_timeml_links
+from mbsum_event_structure_em.training.links import (
+    LinkAccuracy,
+    identity_accuracy,
+    precedence_accuracy,
+)
 
 DOCUMENT = """<TimeML><TEXT>The mill <EVENT eid="e1">closed</EVENT> on <TIMEX3>Monday</TIMEX3>.
 A town that closes mills will <EVENT eid="e2">vote</EVENT>.</TEXT>
@@ -75,6 +80,30 @@ def test_accuracy_counts_misses_and_false_alarms():
     )
     accuracy = event_accuracy(BuiltinAnnotator.load(), gold)
     assert (accuracy, accuracy.f1) == (Accuracy(correct=1, found=2, wanted=2), 0.5)
+
+
+def test_relations_are_scored_against_the_links_that_can_judge_them(tmp_path):
+    text = (
+        "Workers [protested] in London after the firm [announced] it. "
+        "Police [arrested] two before they [escaped]. "
+        "They [resigned] after she [died]. "
+        "Nurses [protested] in London today. The [rally] was large."
+    )
+    links = [(0, "AFTER", 1), (3, "BEFORE", 2), (1, "BEFORE", 2)]
+    links += [(0, "IDENTITY", 7), (7, "IDENTITY", 6)]
+    ids = iter(range(8))
+    body = re.sub(r"\[(\w+)]", lambda word: f'<EVENT eid="e{next(ids)}">{word[1]}</EVENT>', text)
+    tags = [f'<MAKEINSTANCE eiid="i{n}" eventID="e{n}"/>' for n in range(8)] + [
+        f'<TLINK eventInstanceID="i{a}" relType="{type_}" relatedToEventInstance="i{b}"/>'
+        for a, type_, b in links
+    ]
+    with zipfile.ZipFile(tmp_path / "timeml.zip", "w") as archive:
+        archive.writestr(
+            "timeml/test/a.tml", f"<TimeML><TEXT>{body}</TEXT>{''.join(tags)}</TimeML>"
+        )
+    articles, annotator = list(read_timeml_links(tmp_path, "test")), BuiltinAnnotator.load()
+    assert precedence_accuracy(annotator, articles) == LinkAccuracy(3, 2, correct=1, wanted=2)
+    assert identity_accuracy(annotator, articles) == LinkAccuracy(1, 1, correct=1, wanted=3)
 
 
 def test_probabilities_are_the_softmax_of_summed_weights():

@@ -27,7 +27,7 @@ from mbsum_event_structure_em.annotation.spacy_pipeline import SpacyAnnotator
 from mbsum_event_structure_em.annotation.tagging import Annotator
 from mbsum_event_structure_em.structures.graphs import as_graphml, as_node_link, structure_graphs
 from mbsum_event_structure_em.structures.observations import Observations, author_pools
-from mbsum_event_structure_em.structures.relevance import GraphCover, merit
+from mbsum_event_structure_em.structures.relevance import GraphCover, backing_of, merit
 from mbsum_event_structure_em.structures.search import choose_count, fit_best
 from mbsum_event_structure_em.structures.threads import stray_discount
 from mbsum_event_structure_em.structures.timeliness import prompt_posters
@@ -80,7 +80,7 @@ class EventEmRanker:
         structures = np.where(mentions.sum(axis=1), posterior.argmax(axis=1), -1)
 
         news, seconds = corpus.kinds.news[texts], corpus.posts.seconds[corpus.leads[texts]]
-        backing = posters[texts] * np.sqrt(news)
+        backing = backing_of(corpus.kinds, posters)[texts]
         cover = GraphCover.of(mixture, observed.texts, structures, backing, seconds)
         merits = backing * merit(structures, news, seconds, annotations.lengths)
         scores = cover.scores(merits * stray_discount(corpus, texts))

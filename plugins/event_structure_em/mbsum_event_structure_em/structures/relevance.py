@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mbsum import Floats, Ints, Sparse, sum_by
+from mbsum import Floats, Ints, Kinds, PostKind, Sparse, sum_by
 from mbsum_event_structure_em.structures.em import Channel, Mixture
 from mbsum_event_structure_em.structures.timeliness import timeliness
 
@@ -68,6 +68,16 @@ class GraphCover:
             left[told] *= _LEFT_IN_STRUCTURE
             left[np.isin(self.item_of, self.item_of[told])] *= _LEFT_ANYWHERE
         return np.where(is_open, alone / (alone.max() or 1) * scores[text], scores)
+
+
+def backing_of(kinds: Kinds, posters: Ints) -> Floats:
+    """How much each text's word counts: more if it is news, and if many accounts posted it.
+
+    The copies of a promotion or a template count for nothing, as a ring of accounts can make them.
+    """
+    earnest = 1 - kinds.of(PostKind.PROMOTION, PostKind.MACHINE)
+    backing: Floats = np.sqrt(kinds.news) * posters**earnest
+    return backing
 
 
 def merit(structures: Ints, news: Floats, seconds: Floats, words: Ints) -> Floats:
