@@ -3,8 +3,7 @@
 import argparse
 import csv
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,25 +22,25 @@ RANKERS: dict[str, dict[str, Any]] = {
 }
 
 
-def topics_of(folder: Path) -> Iterator[tuple[mbsum.Topic, str]]:
-    """Each topic with its budget. One with no reference or pyramid gets the editor's picks."""
+def topics_of(folder: Path) -> Iterator[tuple[mbsum.Topic, Sequence[str], str]]:
+    """Each topic, its references and its budget. The editor's picks stand in for judgements."""
     rows = list(csv.DictReader(EDITORS_PICKS.read_text(encoding="utf-8").splitlines()))
     for topic in mbsum.read_topics(folder):
         if topic.references:
-            yield topic, f"{count_words(topic.references[0])}words"
+            yield topic, topic.references, f"{count_words(topic.references[0])}words"
         elif topic.pyramid:
-            yield topic, "250words"
+            yield topic, (), "250words"
         else:
             name, posts = f"{folder.name}/{topic.name}", topic.corpus.posts
             ids = [row["id"] for row in rows if (row["topic"], row["role"]) == (name, "picked")]
             reference = "\n".join(posts["text"].filter(posts["id"].is_in(ids)))
-            yield replace(topic, references=(reference,)), "250words"
+            yield topic, [reference], "250words"
 
 
-def score(topic: mbsum.Topic, summary: mbsum.Summary) -> float:
+def score(topic: mbsum.Topic, references: Sequence[str], summary: mbsum.Summary) -> float:
     """Cleaned ROUGE-2 F where there is a reference, or else the modified pyramid score."""
-    if topic.references:
-        return mbsum.rouge([entry.text for entry in summary.entries], topic.references)["rouge-2"].f
+    if references:
+        return mbsum.rouge([entry.text for entry in summary.entries], references)["rouge-2"].f
     return mbsum.modified_pyramid(topic, [entry.id for entry in summary.entries])
 
 
@@ -50,7 +49,7 @@ def topic_scores(
 ) -> dict[str, list[float]]:
     """For each ranker, each topic's mean over the seeds."""
     scores = defaultdict(list)
-    for topic, budget in topics_of(folder):
+    for topic, references, budget in topics_of(folder):
         trials = defaultdict(list)
         for seed in range(seeds):
             base = mbsum.Config(seed=seed, budget=budget).updated({"composer": composer})
@@ -58,7 +57,8 @@ def topic_scores(
             for name, ranker in rankers.items():
                 pipeline = mbsum.Pipeline(base.updated({"ranker": ranker}))
                 ranked = pipeline.rank(topic.corpus, episodes)
-                trials[name].append(score(topic, pipeline.compose(topic.corpus, episodes, ranked)))
+                summary = pipeline.compose(topic.corpus, episodes, ranked)
+                trials[name].append(score(topic, references, summary))
         for name, values in trials.items():
             scores[name].append(fmean(values))
     return scores

@@ -84,7 +84,7 @@ def test_accuracy_counts_misses_and_false_alarms():
 
 def test_relations_are_scored_against_the_links_that_can_judge_them(tmp_path):
     text = (
-        "Workers [protested] in London after the firm [announced] it. "
+        "Workers [protested] in London after the firm [announced] everything. "
         "Police [arrested] two before they [escaped]. "
         "They [resigned] after she [died]. "
         "Nurses [protested] in London today. The [rally] was large."

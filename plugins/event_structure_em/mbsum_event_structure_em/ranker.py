@@ -126,7 +126,7 @@ def _shortlist(
 
 
 def _census(annotations: Annotations, kinds: Ints) -> dict[str, Any]:
-    """How many texts have each kind of annotation."""
+    """How many texts have each kind of annotation. A text's kind is its discourse type."""
     mentions, relations = annotations.mentions, annotations.relations
     found = {
         "with_events": mentions.filter(kind=EVENT),
