@@ -1,1 +1,1 @@
-"""The paper's preprocessing: discourse types, entities, event mentions and their relations."""
+"""The paper's preprocessing: entities, event mentions and their relations."""
