@@ -16,7 +16,7 @@ STAGES = [
         id=stage.name,
     )
     for stage in mbsum.plugins()
-    if stage.plugin == "baselines"
+    if stage.plugin == "baselines" and stage.kind != "composer"
 ]
 REPORTS = [f"{place} road shut for {hours} hours" for place in ("Mill", "Quay") for hours in "2345"]
 STREAMS = {

@@ -65,6 +65,6 @@ def test_one_long_thread_is_not_an_event():
 def test_an_advertising_campaign_is_not_an_event():
     posts = planted(0, episodes=2)
     for post in posts[-120:]:
-        post["text"] += " Sign up today"
+        post["text"] += " Join our free webinar, sign up here and get 20% off! https://shop.example"
     salience = salience_by_name(posts)
     assert salience["episode 0"] > 5 * salience["episode 1"]

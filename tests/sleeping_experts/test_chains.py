@@ -120,7 +120,7 @@ def test_breadth_counts_other_accounts_once_each():
 
 def test_a_thread_100_000_deep_is_ranked_by_its_root():
     thread = [
-        {"id": str(step), "text": f"Step {step}", "reply_to": str(step - 1) if step else None}
+        {"id": str(step), "text": f"Step s{step}", "reply_to": str(step - 1) if step else None}
         for step in range(100_000)
     ]
     summary = mbsum.run(

@@ -36,6 +36,7 @@ class Candidates:
     news: Floats
     """Its chance of being news, as a share of the best that fits the budget."""
     is_routine: Bools
+    episodes: Ints
 
     @classmethod
     def of(cls, corpus: Corpus, episodes: Episodes, selection: Selection, ranked: Floats) -> Self:
@@ -61,6 +62,7 @@ class Candidates:
             fit,
             news,
             is_routine,
+            episodes.labels[selection.rows],
         )
 
     @property

@@ -17,7 +17,9 @@ _GRAVITY, _SUPERSEDED = 1.8, -1.3
 _SUPPORT, _UNTOLD_SUPPORT = 1.1, 3.0
 _LENGTH, _SHORTEST = -3.7, 9
 """Being shorter than a headline earns nothing."""
-_NOVELTY, _NEW_WORDING, _NEW_PHRASES, _EVENT = 1.5, 1.0, 0.7, 0.5
+_NOVELTY, _NEW_WORDING, _NEW_PHRASES, _EVENT = 1.5, 1.0, 0.7, 1.0
+_NEW_STORY = 1.2
+"""For the first entry from one of the detector's episodes."""
 _LEAST_NEWS, _LEAST_NEWS_STANDING = 0.33, 0.6
 """As shares of the best candidate's chance. The summary stops short rather than go below them."""
 _BACKED, _LENIENCE = 0.3, 0.9
@@ -41,12 +43,14 @@ def tell_developments(candidates: Candidates) -> None:
     # The chance that a person's summary would have each text, and so each phrase.
     appeal = np.exp(candidates.worth / 3)
     unsaid = -np.expm1(-np.minimum(appeal * _ENTRIES / appeal.sum(), 0.9) @ phrases)
+    is_new_story = candidates.episodes >= 0
     closeness, newly_taken = np.zeros(len(texts)), selection.taken
 
     while (is_waiting := candidates.is_waiting & is_news).any():
         for taken in newly_taken:
             closeness = np.maximum(closeness, vectors @ vectors[[taken]].toarray()[0])
             unsaid[phrases[[taken]].indices] = 0
+            is_new_story &= candidates.episodes != candidates.episodes[taken]
             # Once a moment is told, another post on it probably says the same.
             eventful = np.where(
                 candidates.moments == candidates.moments[taken], -abs(eventful), eventful
@@ -58,6 +62,7 @@ def tell_developments(candidates: Candidates) -> None:
             + _NEW_PHRASES * np.log(phrases @ unsaid + 0.02)
             + _UNTOLD_SUPPORT * covering * np.log(untold + 0.05)
             + _EVENT * eventful
+            + _NEW_STORY * is_new_story
         )
         newly_taken = selection.take(candidates.best(merit, is_waiting), _REASON, merit)
 
