@@ -8,12 +8,12 @@ import numpy as np
 from mbsum import Bools, Corpus, Episodes, Floats, Ints, PostKind, Selection
 from mbsum_editor.claims.comparing import Features
 from mbsum_editor.composer.worth import worth_features
-from mbsum_editor.kinds.habits import fills_template
+from mbsum_editor.kinds.habits import fills_template, share_listed
 from mbsum_editor.model import logits
 
 _CHANCE_SALIENCE = 10.0
 """About what the strongest moment of a stream reaches when nothing happens."""
-_ROUTINE, _LEAST_NOVELTY = 0.3, 0.4
+_ROUTINE, _MOST_LISTED, _LEAST_NOVELTY = 0.3, 0.4, 0.4
 _TOP_TEXTS = 10
 """A ranker is not trusted to tell its best few texts apart."""
 
@@ -47,8 +47,9 @@ class Candidates:
         # Both are relative, so that a stream with no news at all still gets its best posts.
         news, fits = corpus.kinds.news[texts], selection.costs <= selection.limit
         routine = corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)[texts]
+        is_reading = share_listed(corpus, texts) > _MOST_LISTED
         # A newsroom, too, gives each new toll in the same words.
-        routine += fills_template(corpus, texts) & (selection.claims.gravity == 0)
+        routine += (fills_template(corpus, texts) | is_reading) & (selection.claims.gravity == 0)
         is_routine = routine > _ROUTINE + routine[fits].min(initial=2)
         news = news / news[fits & ~is_routine].max(initial=1e-9)
         return cls(

@@ -71,6 +71,17 @@ def fills_template(corpus: Corpus, texts: Ints) -> Bools:
     return fills
 
 
+def share_listed(corpus: Corpus, texts: Ints) -> Floats:
+    """The share of a text that is figures and tags. A sensor's reading is little else."""
+    tokens = corpus.tokens
+    cells = (np.ones(len(tokens.ids), np.float32), tokens.ids, tokens.offsets)
+    counts = sparse.csr_array(cells, (len(tokens), len(tokens.vocabulary)))[texts]
+    listed = counts @ tokens.are(TokenKind.NUMBER, TokenKind.HASHTAG)
+    worded = counts @ tokens.are(TokenKind.WORD, TokenKind.STOP_WORD)
+    share: Floats = listed / np.maximum(listed + worded, 1)
+    return share
+
+
 def timeliness(corpus: Corpus, texts: Ints) -> Floats:
     """From 0 if a text's terms are in even use all through the stream, to 1 if only at one time."""
     vectors = corpus.tfidf[texts]
