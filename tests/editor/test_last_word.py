@@ -2,12 +2,14 @@
 
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mbsum
 from chatter import amid_chatter
+from mbsum_editor.claims.figures import Figures
 
 COMPOSERS = ["coverage", "top", "per-episode"]
 TOLLS = {
@@ -126,3 +128,80 @@ def test_a_denial_of_something_else_supersedes_nothing():
     news = [(20, 40, REVERSALS[1][0]), (22, 10, "Brannock United deny that their coach has quit")]
     found = entries(*news)
     assert [(entry.text, entry.superseded_by) for entry in found] == [(n[2], None) for n in news]
+
+
+@pytest.mark.parametrize("composer", COMPOSERS)
+@pytest.mark.parametrize(
+    ("wording", "values"),
+    [
+        ("{} homes without power in Ardle after storm", (5000, 3200, 1200, 80)),
+        ("{} people still missing after Ardle landslide, rescuers say", (40, 25, 9, 2)),
+        (TOLLS["any count"][0], (410, 520, 630, 500, 320)),
+    ],
+)
+def test_a_count_that_falls_as_things_mend_ends_on_its_latest_value(wording, values, composer):
+    found = entries(*told([wording], *((value, 3) for value in values)), composer=composer)
+    assert figures(found)[-1] == values[-1]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "values"),
+    [
+        ("two hundred", [200]),
+        ("fifteen", [15]),
+        ("twenty-five", [25]),
+        ("three hundred thousand", [300_000]),
+        ("1.5M", [1_500_000]),
+        ("2.5 million", [2_500_000]),
+        ("1,50,000", [150_000]),
+        ("2 lakh", [200_000]),
+        ("40 000", [40_000]),
+        ("1.200", [1200]),
+        ("7,6", [7.6]),
+        ("30 or 12", [30, 12]),
+        ("9" * 400, []),
+    ],
+)
+def test_numbers_are_read_as_people_write_them(spelling, values):
+    corpus = mbsum.Corpus(mbsum.read([{"text": f"Floods displace {spelling} people in Ardle"}]))
+    assert Figures.of(corpus, np.array([0])).values.tolist() == values
+
+
+def test_a_second_count_is_updated_while_the_toll_stands():
+    found = entries(*told(["Ardle quake: 10 dead, {} injured"], (50, 9), (80, 3)))
+    assert found[-1].text == "Ardle quake: 10 dead, 80 injured"
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        (
+            "Tsunami warning issued for Ardle coast",
+            "Tsunami warning lifted for Ardle coast",
+            "New tsunami warning issued for Ardle coast after second quake",
+        ),
+        (
+            "Ardle bridge closed after barge strike",
+            "Ardle bridge reopened after barge strike",
+            "Ardle bridge closed again after engineers find cracks from barge strike",
+        ),
+    ],
+)
+def test_a_state_that_returns_has_the_last_word_and_an_echo_does_not(posts):
+    news = [(10 * n, 9, post) for n, post in enumerate(posts, 1)]
+    assert entries(*news)[-1].text == posts[2]
+    assert entries(*news[:2], (30, 2, posts[0] + ", officials say"))[-1].text == posts[1]
+
+
+def test_a_denial_stands_alone_where_its_rumour_does_not_fit_beside_it():
+    denial = "Police say that the Ardle dam has not burst and that reports of it are false"
+    found = entries(
+        (1, 1, "Ardle dam has burst, police say"), (2, 1, denial), chatter=0, budget="1posts"
+    )
+    assert [entry.text for entry in found] == [denial]
+
+
+def test_an_undated_rumour_is_not_the_last_word():
+    denial = {"text": "Ardle bridge has not collapsed, police say", "time": "2024-03-01 12:00"}
+    found = mbsum.run([denial, {"text": "Ardle bridge has collapsed, police say"}]).entries
+    assert [entry.text for entry in found] == [denial["text"]]

@@ -126,6 +126,15 @@ def test_the_sample_has_neither_chatter_nor_a_fact_twice(sample):
         ),
         ("Cierran el puerto de Ardle: más en https://a.example", "Cierran el puerto de Ardle"),
         ("https://a.example 🙂", None),
+        ("FALSE: Ardle dam has burst", "FALSE: Ardle dam has burst"),
+        ("Ardle dam has burst and flooded the town. This is not true.", None),
+        (
+            "Ardle water is safe to drink, only if boiled",
+            "Ardle water is safe to drink, only if boiled",
+        ),
+        ("-5 degrees recorded in Ardle", "-5 degrees recorded in Ardle"),
+        ("Police say @a @b attacked the mayor", "Police say @a @b attacked the mayor"),
+        ("Bridge closed after barge hits it", "Bridge closed after barge hits it"),
     ],
 )
 def test_a_heading_is_a_clause_of_the_post_that_keeps_its_sense(post, heading):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from mbsum import Corpus, Floats, Ints, Sparse
+from mbsum import Bools, Corpus, Floats, Ints, Sparse
 from mbsum_editor.caching import once_per_corpus
 from mbsum_editor.words.table import word_table
 
@@ -63,6 +63,11 @@ class Texts:
         """Each text's cosine with the stream's news."""
         cosines: Floats = self.tfidf @ _stream_centroid(self.corpus)
         return cosines
+
+    @cached_property
+    def is_undated(self) -> Bools:
+        found: Bools = np.isnan(self.corpus.posts.seconds[self.corpus.leads[self.numbers]])
+        return found
 
     @cached_property
     def hours(self) -> Floats:

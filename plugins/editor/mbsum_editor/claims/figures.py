@@ -9,21 +9,15 @@ from scipy import sparse
 from scipy.special import softmax
 
 from mbsum import Corpus, Floats, Ints, TokenKind, Tokens, membership
+from mbsum_editor.claims.numerals import numbers_in
 from mbsum_editor.model import weights_for
 from mbsum_editor.words.bags import Bags, Design, compacted, table_rows
-from mbsum_editor.words.table import word_table
 
 QUANTITIES = (
     *("dead", "injured", "missing", "cases", "displaced", "buildings", "without power"),
     *("area", "contained", "magnitude"),
 )
 """What the model tells apart, the gravest first. Any other number is of no known quantity."""
-_SPELT = "one two three four five six seven eight nine ten eleven twelve"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMERALS = {word: n for n, word in enumerate(_SPELT.split(), 1)}
-_NUMERALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"thousand": 1e3, "million": 1e6}
-_SAME_WORD = 0.85
 _CAUTION = 0.7
 """In log odds. The worse mistake is to overlook a toll, which could then be the last word."""
 _TELLING, _BINS_TOGETHER = 10, 48
@@ -48,12 +42,12 @@ class Figures:
     def of(cls, corpus: Corpus, texts: Ints) -> Self:
         tokens, _ = compacted(corpus.tokens, texts)
         rows = table_rows(tokens)
-        values, scales = _values(tokens, rows)
-        places = np.flatnonzero(~np.isnan(values[tokens.ids]))
+        values = numbers_in(tokens, rows)
+        places = np.flatnonzero(~np.isnan(values))
         owners = tokens.offsets.searchsorted(places, "right") - 1
         following = np.minimum(places + 1, tokens.offsets[owners + 1] - 1)
         spellings = tokens.vocabulary.gather(tokens.ids[places])
-        found = values[tokens.ids[places]] * scales[tokens.ids[following]]
+        found = values[places]
         before, after = (_context(tokens, values, places, owners, step) for step in (-1, 1))
         # Where a text has one figure, all its words are about that.
         rivals = np.bincount(owners)[owners]
@@ -89,37 +83,19 @@ class Figures:
         return np.where(found < len(QUANTITIES), found, -1), chances.max(axis=1)
 
 
-def _values(tokens: Tokens, rows: Ints) -> tuple[Floats, Floats]:
-    """For each vocabulary entry: its value or NaN, and by what it multiplies a figure before it."""
-    values, scales = np.full(len(rows), np.nan), np.ones(len(rows))
-    numbers = np.flatnonzero(tokens.are(TokenKind.NUMBER))
-    spelt = tokens.vocabulary.gather(numbers)
-    # A separator before exactly three digits parts thousands. Any other is a decimal point.
-    digits = spelt.str.extract(r"(\d[\d.,:]*)").str.replace_all(r"[.,](\d{3})\b", "${1}")
-    parsed = digits.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
-    values[numbers] = parsed * np.where(spelt.str.contains(r"\dk$"), 1000, 1)
-
-    words = np.flatnonzero(rows >= 0)
-    for meanings, into in ((_NUMERALS, values), (_SCALES, scales)):
-        cosines = word_table().cosines(rows[words], list(meanings))
-        is_same = cosines.max(axis=1) > _SAME_WORD
-        into[words[is_same]] = np.array(list(meanings.values()))[cosines[is_same].argmax(axis=1)]
-    return values, scales
-
-
 def _context(
     tokens: Tokens, values: Floats, places: Ints, owners: Ints, step: int
 ) -> sparse.csr_array:
     """Figures × vocabulary: the words on one side of each, up to the next number."""
     near = places[:, None] + step * np.arange(1, _REACH + 1)
     is_inside = (near >= tokens.offsets[owners, None]) & (near < tokens.offsets[owners + 1, None])
-    ids = tokens.ids[np.where(is_inside, near, places[:, None])]
-    is_open = np.logical_and.accumulate(np.isnan(values[ids]), axis=1)
+    near = np.where(is_inside, near, places[:, None])
+    is_open = np.logical_and.accumulate(np.isnan(values[near]), axis=1)
     if step < 0:  # In "51 killed, 900 displaced", the word after a number is that number's.
-        is_open[:, :-1] &= (np.isnan(values[ids]) | ~is_inside)[:, 1:]
+        is_open[:, :-1] &= (np.isnan(values[near]) | ~is_inside)[:, 1:]
     weights = (is_open * _FADE ** np.arange(_REACH)).astype(np.float32)
-    cells = (weights.ravel(), ids.ravel(), np.arange(len(places) + 1) * _REACH)
-    return sparse.csr_array(cells, (len(places), len(values)))
+    cells = (weights.ravel(), tokens.ids[near].ravel(), np.arange(len(places) + 1) * _REACH)
+    return sparse.csr_array(cells, (len(places), len(tokens.vocabulary)))
 
 
 def _shapes(spellings: pl.Series, values: Floats) -> Floats:

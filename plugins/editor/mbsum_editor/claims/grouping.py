@@ -8,7 +8,7 @@ from mbsum import Claims, Corpus, Floats, Ints, membership
 from mbsum_editor.claims.clustering import average_linkage
 from mbsum_editor.claims.comparing import Features, Texts, compare
 from mbsum_editor.claims.follow_ups import follow_ups
-from mbsum_editor.claims.reversals import contrast
+from mbsum_editor.claims.reversals import contrast, returns
 from mbsum_editor.claims.series import Series, find_series
 from mbsum_editor.kinds.habits import templates
 from mbsum_editor.model import probabilities
@@ -17,7 +17,8 @@ SAME_CLAIM = 0.4
 """The mean chance at which groups join. It gave the best pair F1 on the assessors' clusters."""
 MAY_REVERSE, _REFUTED = 0.25, 0.42
 """The chances at which two texts are kept apart, and at which a claim counts as taken back."""
-_FAINT = 0.05
+_FAINT, _SAME_STATE = 0.05, 0.25
+_PEOPLE = ("dead", "injured", "missing")
 _LEAST_NEWS = 0.1
 """A text that is less likely to be news, such as an insult with "false" in it, corrects nothing."""
 _MOST_AT_ONCE = 3000
@@ -50,7 +51,8 @@ def reversal_chances(earlier: Texts, later: Texts, alike: Features) -> Floats:
     """Earlier × later: the chance that the second text takes the first back."""
     corpus = earlier.corpus
     has_sign, features = contrast(earlier, later, alike)
-    is_possible = has_sign & (earlier.numbers[:, None] < later.numbers)
+    is_in_order = (earlier.numbers[:, None] < later.numbers) | earlier.is_undated[:, None]
+    is_possible = has_sign & is_in_order & (earlier.numbers[:, None] != later.numbers)
     cells = np.nonzero(is_possible & (corpus.kinds.news[later.numbers] > _LEAST_NEWS))
     signed = {name: np.broadcast_to(each, has_sign.shape)[cells] for name, each in features.items()}
     chances = np.zeros(has_sign.shape, np.float32)
@@ -64,6 +66,12 @@ def _in_time_order(texts: Texts) -> Claims:
     alike, series = compare(texts, texts), find_series(texts)
     likeness = probabilities(texts.corpus, "same", alike)
     reversing = reversal_chances(texts, texts, alike)
+    is_back = returns(texts, reversing > MAY_REVERSE, likeness > _SAME_STATE)
+    renewers = np.flatnonzero(is_back.any(axis=0))
+    is_before = np.arange(len(texts)) < is_back[:, renewers].argmax(axis=0)[:, None]
+    likeness[renewers] *= ~is_before
+    likeness[:, renewers] *= ~is_before.T
+    reversing[is_back] = 1
     reverses = reversing > MAY_REVERSE
     value_of, latest_of, gravity = _values(len(texts), series)
     forms = templates(texts.corpus)[texts.numbers]
@@ -74,6 +82,7 @@ def _in_time_order(texts: Texts) -> Claims:
     claim_of = average_linkage(likeness, SAME_CLAIM)
 
     refuted, refuting = _reversals(claim_of, reversing * reverses)
+    # The facts are numbered in four runs: claims, values, what is refuted, and what refutes it.
     kinds = [claim_of, value_of, refuted, refuting]
     sizes = [max(each.max() + 1, 0) for each in (claim_of, value_of, refuting, refuting)]
     facts = sparse.hstack([membership(*each).T for each in zip(kinds, sizes, strict=True)])
@@ -88,11 +97,20 @@ def _in_time_order(texts: Texts) -> Claims:
 def _values(count: int, series: list[Series]) -> tuple[Ints, Ints, Floats]:
     """For each text's gravest figure: a number for its value and for the latest, and its gravity.
 
-    Its other figures are background, as a magnitude is in a report of deaths.
+    Its other figures are background, as a magnitude is in a report of deaths. But of two texts
+    with the latest toll, one that has an old count of the injured is outdated by the other.
     """
     value_of, latest_of, gravity = np.full(count, -1), np.full(count, -1), np.zeros(count)
     for each in series:
         is_free = value_of[each.owners] < 0
+        if each.quantity in _PEOPLE:
+            is_current = ~is_free & (value_of == latest_of)[each.owners]
+            updated = latest_of[each.owners[is_current & (each.values == each.latest)]]
+            is_stale = is_current & (each.values != each.latest)
+            stale = each.owners[is_stale & np.isin(latest_of[each.owners], updated)]
+            value_of[stale] = (
+                value_of.max() + 1 + np.unique(latest_of[stale], return_inverse=True)[1]
+            )
         if each.latest in each.values[is_free]:
             owners, first = each.owners[is_free], value_of.max() + 1
             values, numbers = np.unique(each.values[is_free], return_inverse=True)

@@ -11,10 +11,12 @@ from mbsum_editor.claims.comparing import Features, Texts
 from mbsum_editor.kinds.classifier import word_bags
 from mbsum_editor.model import weights_for
 from mbsum_editor.words.bags import compacted
-from mbsum_editor.words.opposites import DENIAL, NEGATION, UNDOINGS, meaning
+from mbsum_editor.words.opposites import DENIAL, NEGATION, RENEWAL, UNDOINGS, meaning
 
 _NEGATION_REACH = 3
 _LEAST_COSINE = 0.12
+_ECHO_HOURS = 1
+"""For so long after its end, a state is still reported by those who have not heard."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Stances:
     negated: Sparse
     """Texts × terms: 1 for the first word, but for stop words, after a "not"."""
     denies: Bools
+    renews: Bools
     states: Bools
     """Texts × the undoings: whether it tells of that state, and not of its end."""
     undoes: Bools
@@ -36,7 +39,7 @@ class Stances:
         corpus, (tokens, entries) = texts.corpus, compacted(texts.corpus.tokens, texts.numbers)
         bags = word_bags(tokens)
         means = meaning(
-            tokens.vocabulary, bags.rows, [NEGATION, DENIAL, *UNDOINGS, *UNDOINGS.values()]
+            tokens.vocabulary, bags.rows, [NEGATION, DENIAL, RENEWAL, *UNDOINGS, *UNDOINGS.values()]
         )
         if tokens.language == "pt":  # There, it means "in the".
             means[(tokens.vocabulary == "no").to_numpy(), 0] = False
@@ -57,10 +60,30 @@ class Stances:
 
         cells = (~is_negated * np.float32(1), tokens.ids, tokens.offsets)
         affirmed = sparse.csr_array(cells, (len(texts), len(means))) @ means > 0
-        states, undoes = np.split(affirmed[:, 2:], 2, axis=1)
+        states, undoes = np.split(affirmed[:, 3:], 2, axis=1)
         weights = weights_for(corpus, "reversals")
         odds = (bags.anchors() @ weights[:-1] + weights[-1])[:, 0]
-        return cls(negated.sign(), affirmed[:, 1], states & ~undoes, undoes, states & undoes, odds)
+        return cls(
+            negated.sign(),
+            affirmed[:, 1],
+            affirmed[:, 2],
+            states & ~undoes,
+            undoes,
+            states & undoes,
+            odds,
+        )
+
+
+def returns(texts: Texts, reverses: Bools, is_alike: Bools) -> Bools:
+    """For each pair: whether the first ends a state, and the second says that it is back."""
+    stances = Stances.of(texts)
+    enders = np.flatnonzero(stances.undoes.any(axis=1) & reverses.any(axis=0))
+    renewers = np.flatnonzero(stances.states.any(axis=1) & stances.renews)
+    ended = reverses[:, enders] & ~stances.renews[:, None]
+    hours_on = texts.hours[renewers] - texts.hours[enders, None]
+    is_back = np.zeros_like(reverses)
+    is_back[np.ix_(enders, renewers)] = (ended.T @ is_alike[:, renewers]) & (hours_on > _ECHO_HOURS)
+    return is_back
 
 
 def contrast(earlier: Texts, later: Texts, alike: Features) -> tuple[Bools, Features]:

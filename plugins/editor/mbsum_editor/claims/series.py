@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from mbsum import LINK_PATTERN, Bools, Floats, Ints, sum_by
+from mbsum import LINK_PATTERN, Bools, Floats, Ints, rank_within, sum_by
 from mbsum_editor.claims.clustering import average_linkage
 from mbsum_editor.claims.comparing import Features, Texts
 from mbsum_editor.claims.figures import QUANTITIES, Figures
@@ -21,6 +21,10 @@ _FEWEST_READINGS = 3
 _SURE, _NEWS = 0.8, 0.5
 _MOSTLY, _LONGEST_SILENCE_HOURS = 0.9, 14 * 24
 _SAME_SUBJECT = 0.2
+_TOTALS = ("dead", "injured", "cases", "buildings", "area", "contained", "magnitude")
+"""These fall only by correction. Other counts, such as of the missing, fall as things mend."""
+_MOST_FIGURES = 1500
+"""Of one quantity, since pairs grow with the square. Each text keeps its surest all the same."""
 _LONE_LEAP = 0.4
 """The logarithm of the rise for which one account is believed, where the old figure had many."""
 _SAME_SERIES = 0.15
@@ -29,6 +33,7 @@ _SAME_SERIES = 0.15
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    quantity: str | None
     gravity: float
     """From 0 to 1, by its quantity and by how surely it is one."""
     owners: Ints
@@ -45,8 +50,8 @@ def find_series(texts: Texts) -> list[Series]:
     sureness *= (
         np.minimum(texts.corpus.kinds.news[texts.numbers[figures.owners]] / _NEWS, 1) ** 0.25
     )
-    groups = [(own, sureness) for own in _by_quantity(texts, figures, quantities)]
-    groups += [(own, sureness**0) for own in _by_wording(texts, figures, quantities)]
+    groups = [(own, sureness) for own in _by_quantity(texts, figures, quantities, sureness)]
+    groups += [(own, np.ones_like(sureness)) for own in _by_wording(texts, figures, quantities)]
     stances, found = Stances.of(texts), []
     corrects = stances.denies | (stances.corrects > 0)
     for group, belief in groups:
@@ -54,9 +59,9 @@ def find_series(texts: Texts) -> list[Series]:
         gravity = evidence / (evidence + 1) / (1 + quantity) if quantity >= 0 else 0
         own = _one_each(texts, figures, belief, _with_revisions(texts, figures, quantities, group))
         owners, values = figures.owners[own], figures.values[own]
-        found.append(
-            Series(gravity, owners, values, _latest(texts, figures, own, belief, corrects))
-        )
+        name = QUANTITIES[quantity] if quantity >= 0 else None
+        latest = _latest(texts, figures, own, belief, corrects, is_total=name in _TOTALS)
+        found.append(Series(name, gravity, owners, values, latest))
     return found
 
 
@@ -78,11 +83,12 @@ def series_features(texts: Texts, values: Floats) -> Features:
 
 
 def _latest(
-    texts: Texts, figures: Figures, given: Ints, sureness: Floats, corrects: Bools
+    texts: Texts, figures: Figures, given: Ints, sureness: Floats, corrects: Bools, is_total: bool
 ) -> float:
     """Each value is judged when it first appears, so a late echo of an old one changes nothing.
 
-    A rise needs little backing, as counts do rise. A fall needs to prevail, or to be a correction.
+    A rise needs little backing, as counts do rise. A fall must prevail from then on, and in a total
+    must also outweigh the old value or be a correction.
     """
     given = given[np.argsort(texts.numbers[figures.owners[given]], kind="stable")]
     owners, values, sureness = figures.owners[given], figures.values[given], sureness[given]
@@ -91,13 +97,13 @@ def _latest(
     for first in np.sort(np.unique(values, return_index=True)[1])[1:]:
         value, is_own = values[first], values == values[first]
         own, old = backing[is_own].sum(), backing[values == current].sum()
+        is_sure = sureness[is_own].max() > _SURE or own >= min(old, 1)
         best = max(best, old)
         old_since = backing[first:] @ (values[first:] == current)
         if value > current:
             # The greater the leap, the more it must outweigh those who keep to the old figure.
             leap = np.log(value / max(current, 1))
-            is_sure = sureness[is_own].max() > _SURE or own >= min(old, 1)
-            is_news = (
+            is_believed = (
                 is_sure
                 and own > leap * old_since / 2
                 and (own >= best / 2 or own > leap / _LONE_LEAP)
@@ -106,14 +112,20 @@ def _latest(
             # A text that names the figure which it replaces is a correction too.
             names_old = np.isin(figures.owners[figures.values == current], owners[is_own]).any()
             is_correction = names_old or corrects[owners[is_own]].any()
-            is_news = own > old_since and (own >= old * 1.5 or is_correction)
-        current = value if is_news else current
+            is_believed = own > old_since and (
+                own >= old * 1.5 or is_correction or (is_sure and not is_total)
+            )
+        current = value if is_believed else current
     return float(current)
 
 
-def _by_quantity(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[Ints]:
+def _by_quantity(
+    texts: Texts, figures: Figures, quantities: Ints, sureness: Floats
+) -> Iterator[Ints]:
     for quantity in range(len(QUANTITIES)):
         if len(own := np.flatnonzero(quantities == quantity)):
+            per_text = max(_MOST_FIGURES // len(np.unique(figures.owners[own])), 1)
+            own = own[rank_within(figures.owners[own], sureness[own]) < per_text]
             givers = Texts(texts.corpus, texts.numbers[figures.owners[own]])
             features = series_features(givers, figures.values[own])
             chances = probabilities(texts.corpus, "series", features)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mbsum import Bools, Corpus, Episodes, Floats, Ints, PostKind, Selection
+from mbsum import Bools, Claims, Corpus, Episodes, Floats, Ints, PostKind, Selection
 from mbsum_editor.claims.comparing import Features
 from mbsum_editor.composer.worth import worth_features
 from mbsum_editor.kinds.habits import fills_template, share_listed
@@ -51,7 +51,7 @@ class Candidates:
         # A newsroom, too, gives each new toll in the same words.
         routine += (fills_template(corpus, texts) | is_reading) & (selection.claims.gravity == 0)
         is_routine = routine > _ROUTINE + routine[fits].min(initial=2)
-        news = news / news[fits & ~is_routine].max(initial=1e-9)
+        news = _with_follow_ups(selection.claims, news) / news[fits & ~is_routine].max(initial=1e-9)
         return cls(
             corpus,
             selection,
@@ -75,6 +75,15 @@ class Candidates:
     def best(self, merit: Floats, among: Bools) -> int:
         """Rounded, so that the last bits of a sum cannot break a tie."""
         return int(np.where(among, merit, -np.inf).round(4).argmax())
+
+
+def _with_follow_ups(claims: Claims, news: Floats) -> Floats:
+    """The denial of a piece of news is news too, however it sounds. A toll must sound like one."""
+    of_fact = np.zeros(claims.facts.shape[1])
+    is_outdated = (claims.superseded_by >= 0) & (claims.gravity == 0)
+    np.maximum.at(of_fact, claims.superseded_by[is_outdated], news[is_outdated])
+    inherited: Floats = np.maximum(news, claims.facts.multiply(of_fact).max(axis=1).toarray())
+    return inherited
 
 
 def standing(percentiles: Floats) -> Floats:

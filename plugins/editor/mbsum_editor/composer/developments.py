@@ -17,6 +17,8 @@ _GRAVITY, _SUPERSEDED = 1.8, -1.3
 _SUPPORT, _UNTOLD_SUPPORT = 1.1, 3.0
 _LENGTH, _SHORTEST = -3.7, 9
 """Being shorter than a headline earns nothing."""
+_CUT_OFF = 0.15
+"""A text that breaks off is charged for what it leaves unsaid, or it would win by being short."""
 _NOVELTY, _NEW_WORDING, _NEW_PHRASES, _EVENT = 1.5, 1.0, 0.7, 1.0
 _NEW_STORY = 1.2
 """For the first entry from one of the detector's episodes."""
@@ -25,6 +27,8 @@ _LEAST_NEWS, _LEAST_NEWS_STANDING = 0.33, 0.6
 _BACKED, _LENIENCE = 0.3, 0.9
 _STANDING = 0.3
 """Below this timeliness, a text says what is said all the time."""
+_STRAY = 0.6
+"""A lone text this far below the usual nearness to the stream's news is about something else."""
 _ENTRIES = 16
 """About how many posts a person's summary holds."""
 _REASON = "It gives news that no other entry does."
@@ -69,12 +73,13 @@ def tell_developments(candidates: Candidates) -> None:
 
 def _own_merit(candidates: Candidates, covering: float) -> Floats:
     features = candidates.features
+    length = np.maximum(candidates.selection.costs, _SHORTEST) * (1 + _CUT_OFF * features["cut"])
     merit: Floats = (
         (1 - covering) * (_WORTH * candidates.worth + _INFORMS * features["informs"])
         + covering * _SUPPORT * features["claim's support"]
         + (1 - covering / 2) * _RANKED * candidates.ranked
         + np.where(features["superseded"], _SUPERSEDED, _GRAVITY * features["gravity"])
-        + _LENGTH * np.log(np.maximum(candidates.selection.costs, _SHORTEST))
+        + _LENGTH * np.log(length)
     )
     return merit
 
@@ -88,7 +93,9 @@ def _is_news(candidates: Candidates, eventful: Floats, covering: float) -> Bools
     least = _LEAST_NEWS * np.where(is_backed, 1 - _LENIENCE * covering, 1)
     is_standing = timeliness(candidates.corpus, selection.texts) < _STANDING
     is_news: Bools = candidates.news >= np.where(is_standing, _LEAST_NEWS_STANDING, least)
-    return is_news
+    on_topic = np.exp(candidates.features["on topic"])
+    is_stray = ~is_backed & (on_topic < _STRAY * np.median(on_topic[is_news]))
+    return is_news & ~is_stray
 
 
 def _word_pairs(corpus: Corpus, texts: Ints) -> Sparse:

@@ -43,7 +43,7 @@ def worth_features(corpus: Corpus, claims: Claims) -> Features:
             np.clip(claims.likeness @ (news * backing) / support, 0.01, 0.99)
         ),
         "support": np.log(support),
-        "claim's support": np.log(sum_by(claims.claim_of, backing))[claims.claim_of],
+        "claim's support": np.log(sum_by(claims.claim_of, backing)[claims.claim_of]),
         "typical wording": np.log(support / max_by(claims.claim_of, support)[claims.claim_of]),
         "later wording": np.log1p(rank_within(claims.claim_of, -texts)),
         "copies": np.log(corpus.copies[texts]),

@@ -30,6 +30,8 @@ UNDOINGS = {
     "~arrested detained": "released ~freed",
 }
 """A state, and its end."""
+RENEWAL = "~again ~another new fresh second reissued reimposed nuev* nouvel* erneut*"
+"""What tells a state's return from a late echo of it."""
 _SAME_MEANING = 0.78
 
 
