@@ -2,71 +2,128 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from typing import Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from mbsum.core.arrays import Floats, Ints
-from mbsum.core.text.wording import counted
+from mbsum.core.arrays import Bools, Floats, Ints
 
-_DAY = 86_400
-_MOST_BARS = 160
-_BINS_PER_BAR = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 24)
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+MONTH = 2_629_746
+"""The mean length. A period that is a multiple of it follows the calendar."""
+PERIODS = (
+    *(minutes * MINUTE for minutes in (1, 2, 5, 10, 15, 30)),
+    *(hours * HOUR for hours in (1, 2, 3, 6, 12)),
+    *(days * DAY for days in (1, 2, 3, 7, 14)),
+    *(months * MONTH for months in (1, 3, 6, 12, 24, 60, 120, 1200)),
+)
+_FEWEST_BARS, _MOST_BARS, _POSTS_PER_BAR = 30, 150, 4
+_THIN = 8
+"""A stretch may be folded if its posts come this many times more slowly than the rest."""
+_LEAST_SAVED, _MOST_FOLDED_POSTS, _MOST_FOLDS, _STRAYS = 0.2, 0.1, 5, 0.01
+_EPOCH, _FIRST_MONDAY = datetime(1970, 1, 1, tzinfo=UTC), 4 * DAY
+_EARLIEST, _LATEST = -62_135_000_000, 253_402_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class TimeAxis:
-    """Each bar joins some bins of a `Clock`, so long silences are shortened here too."""
+    """Bars of a round period of local time, fitted to where the posts are.
 
-    starts: Floats
-    width: int
-    zone: ZoneInfo
+    A long stretch with few posts or none is *folded* into one bar, so that a hole in the
+    collection or a trickle of late replies cannot squeeze the rest.
+    """
 
-    @cached_property
-    def _bins_per_bar(self) -> int:
-        """Bars that do not divide a day would turn its rhythm into false waves."""
-        width = self.width
-        fitting = [n for n in _BINS_PER_BAR if len(self.starts) <= n * _MOST_BARS]
-        even = (n for n in fitting if _DAY % (n * width) == 0 or n * width % _DAY == 0)
-        return next(even, _BINS_PER_BAR[-1])
+    edges: list[int]
+    """The Unix time at which each bar starts, and at which the last one ends."""
+    period: int
+    """Seconds per bar, but for the folded."""
+    folded: list[int]
 
-    @cached_property
-    def _lead_in(self) -> float:
-        """Empty bins before the first, so that bars start on the hour or at midnight."""
-        start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=float(self.starts[0]))
-        offset = start.astimezone(self.zone).utcoffset() or timedelta()
-        local = self.starts[0] + offset.total_seconds()
-        return float(local / self.width % self._bins_per_bar)
+    @classmethod
+    def fit(cls, seconds: Floats, zone: ZoneInfo) -> Self | None:
+        """For times in which NaN means undated. None if all are."""
+        dated = seconds[~np.isnan(seconds)]
+        if not len(dated):
+            return None
+        times, counts = np.unique((dated // MINUTE).astype(np.int64) * MINUTE, return_counts=True)
+        are_days = all(local_time(time, zone).strftime("%H%M") == "0000" for time in times)
+        grain = DAY if are_days else MINUTE
+        runs = _busy_runs(times, counts, grain)
+        wanted = np.clip(len(dated) // _POSTS_PER_BAR, _FEWEST_BARS, _MOST_BARS)
+        busy = sum(last - first for first, last in runs)
+        period = next((p for p in PERIODS if p >= grain and busy / p < wanted), PERIODS[-1])
+        parts = [round_times(first, last, period, zone) for first, last in runs]
+        ends = [min(times[0], parts[0][0]), max(times[-1] + grain, parts[-1][-1])]
+        edges = np.unique(np.concatenate([ends, *parts]))
+        is_plain = np.isin(edges[:-1], np.concatenate([part[:-1] for part in parts]))
+        return cls(edges.tolist(), period, np.flatnonzero(~is_plain).tolist())
 
     @property
     def bars(self) -> int:
-        return int(np.ceil((len(self.starts) + self._lead_in) / self._bins_per_bar))
-
-    @property
-    def period(self) -> str:
-        """What one bar spans: "hour", "2 days"."""
-        seconds = self.width * self._bins_per_bar
-        units = {"day": _DAY, "hour": 3600, "minute": 60}
-        unit = next(name for name, length in units.items() if seconds % length == 0)
-        return counted(seconds // units[unit], unit).removeprefix("1 ")
-
-    @property
-    def has_gaps(self) -> bool:
-        return bool((np.diff(self.starts) > self.width).any())
+        return len(self.edges) - 1
 
     def heights(self, seconds: Floats) -> Ints:
         """How many of these times fall in each bar. NaN falls in none."""
-        bars = self._in_bars(seconds[~np.isnan(seconds)]).astype(np.int64)
-        return np.bincount(np.minimum(bars, self.bars - 1), minlength=self.bars)
+        return np.diff(np.sort(seconds).searchsorted(self.edges))
 
-    def place(self, time: datetime) -> float:
-        """From 0 at the left edge to 1 at the right."""
-        return float(self._in_bars(np.array([time.timestamp()]))[0] / self.bars)
 
-    def _in_bars(self, seconds: Floats) -> Floats:
-        starts = self.starts
-        bins = np.maximum(np.searchsorted(starts, seconds, "right") - 1, 0)
-        within = np.clip((seconds - starts[bins]) / self.width, 0, 1)
-        bars: Floats = (bins + within + self._lead_in) / self._bins_per_bar
-        return bars
+def local_time(seconds: float, zone: ZoneInfo) -> datetime:
+    return (_EPOCH + timedelta(seconds=float(min(max(seconds, _EARLIEST), _LATEST)))).astimezone(
+        zone
+    )
+
+
+def round_times(first: int, last: int, period: int, zone: ZoneInfo) -> Ints:
+    """The starts of the periods that hold these times and those between, and the last's end."""
+
+    def offset(seconds: int) -> int:
+        return int((local_time(seconds, zone).utcoffset() or timedelta()).total_seconds())
+
+    if period < DAY:
+        # The hour that a clock repeats or skips must not make one bar longer.
+        start = first - (first + offset(first)) % period
+        return np.arange(start, last + period + 1, period)
+    local = np.array([first + offset(first), last + offset(last)])
+    if period % MONTH:
+        start = local[0] - (local[0] - _FIRST_MONDAY) % period
+        walls = np.arange(start, local[1] + period + 1, period)
+    else:
+        step, months = period // MONTH, local.astype("M8[s]").astype("M8[M]").astype(np.int64)
+        months = np.arange(months[0] - months[0] % step, months[1] + step + 1, step)
+        walls = months.astype("M8[M]").astype("M8[s]").astype(np.int64)
+    return np.array([wall - offset(wall - offset(wall)) for wall in walls])
+
+
+def _busy_runs(times: Ints, counts: Ints, grain: int) -> list[tuple[int, int]]:
+    """The first and last time of each stretch that is not folded."""
+    is_folded = _thin_gaps(np.maximum(np.diff(times) - grain, 0), counts / counts.sum(), grain)
+    starts = np.flatnonzero(np.append(True, is_folded))
+    stops = np.append(starts[1:], len(times)) - 1
+    is_inside_fold = (starts == stops) & (starts > 0) & (stops < len(times) - 1)
+    posts = np.add.reduceat(counts, starts) / counts.sum()
+    is_kept = posts > np.where(is_inside_fold, _MOST_FOLDED_POSTS, _STRAYS)
+    is_kept[posts.argmax()] = True
+    return list(zip(times[starts[is_kept]].tolist(), times[stops[is_kept]].tolist(), strict=True))
+
+
+def _thin_gaps(gaps: Ints, shares: Floats, grain: int) -> Bools:
+    """Fold the run of gaps that saves most time for the posts that it hides, and repeat."""
+    is_folded = np.zeros(len(gaps), bool)
+    for _ in range(_MOST_FOLDS):
+        saved = np.where(is_folded, 0, gaps) / (gaps[~is_folded].sum() + grain * len(shares))
+        hidden = np.where(is_folded, 0, shares[1:])
+        # A run hides the posts between its gaps, but not those at its end.
+        gained = np.append(0, np.cumsum(saved - _THIN * hidden))
+        gains = gained[1:] + _THIN * hidden - np.minimum.accumulate(gained)[:-1]
+        if not len(gains):
+            break
+        stop = int(gains.argmax()) + 1
+        start = int(gained[:stop].argmin())
+        wider = is_folded.copy()
+        wider[start:stop] = True
+        inside = shares[1:-1][wider[:-1] & wider[1:]].sum()
+        if saved[start:stop].sum() < _LEAST_SAVED or inside > _MOST_FOLDED_POSTS:
+            break
+        is_folded = wider
+    return is_folded

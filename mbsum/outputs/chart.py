@@ -1,51 +1,197 @@
-"""The page's chart: the ticks of its time axis, and its bars as SVG paths."""
+"""The chart's geometry: where its bars, ticks, holes and labels go. Places run from 0 to 1."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time
 from functools import cached_property
+from itertools import groupby, product
+from zoneinfo import ZoneInfo
 
 import numpy as np
-import polars as pl
 
-from mbsum.core.arrays import Ints
-from mbsum.core.time_axis import TimeAxis
+from mbsum.core.arrays import Floats
+from mbsum.core.text.wording import counted
+from mbsum.core.time_axis import DAY, MONTH, PERIODS, local_time, round_times
+from mbsum.outputs import dates
+from mbsum.pipeline.volume import Volume
 
-_MOST_TICKS, _TICK_GAP, _TICK_ROOM = 6, 0.14, 0.88
-_TICK_FORMATS = {
-    **dict.fromkeys(["1m", "5m", "15m", "30m", "1h", "3h", "6h", "12h"], "%H:%M"),
-    **dict.fromkeys(["1d", "2d", "1w", "2w"], "%-d %b"),
-    **dict.fromkeys(["1mo", "3mo", "6mo"], "%b %Y"),
-    **dict.fromkeys(["1y", "2y", "10y"], "%Y"),
-}
+_FOLD_WIDTH, _FEWEST_COLUMNS = 0.09, 12
+_TICK_GAP, _TICK_ROOM = 0.075, 0.94
+_FULL_BAR = 20
+"""Between bars of this many posts, an empty one is no chance."""
+LABEL_WIDTH, _LABEL_GAP, _LANES = 0.21, 0.012, 2
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One bar, or a run of them."""
+
+    start: int
+    end: int
+    left: float
+    width: float
+    posts: int
+    name: str
+
+    @property
+    def middle(self) -> float:
+        return self.left + self.width / 2
+
+    @property
+    def caption(self) -> str:
+        length = dates.length(self.end - self.start)
+        return f"{counted(self.posts, 'post')} in {length}" if self.posts else f"No posts for {length}"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where a label hangs above the chart. Lane 0 is nearest to the bars."""
+
+    lane: int
+    is_leftward: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Chart(TimeAxis):
+class Chart:
+    volume: Volume
+    zone: ZoneInfo
+
+    @property
+    def period(self) -> str:
+        """What one bar spans: "hour", "2 days"."""
+        return dates.length(self.volume.axis.period).removeprefix("1 ")
+
+    @cached_property
+    def _places(self) -> Floats:
+        """Of the edges. A few bars stand in the middle, and do not swell to fill the page."""
+        axis = self.volume.axis
+        widths = np.ones(axis.bars)
+        widths[axis.folded] = max(_FOLD_WIDTH * axis.bars, 2)
+        columns = max(widths.sum(), _FEWEST_COLUMNS)
+        places: Floats = (np.append(0, widths.cumsum()) + (columns - widths.sum()) / 2) / columns
+        return places
+
+    def place(self, seconds: float) -> float:
+        return float(np.interp(seconds, self.volume.axis.edges, self._places))
+
+    def bar_at(self, moment: datetime) -> int:
+        bar = np.searchsorted(self.volume.axis.edges, moment.timestamp(), "right") - 1
+        return int(np.clip(bar, 0, self.volume.axis.bars - 1))
+
+    def stretch(self, first: int, last: int) -> Stretch:
+        start, end = self.volume.axis.edges[first], self.volume.axis.edges[last + 1]
+        left, right = self._places[[first, last + 1]].tolist()
+        name = dates.stretch(local_time(start, self.zone), local_time(end, self.zone))
+        posts = sum(self.volume.total[first : last + 1])
+        return Stretch(start, end, left, right - left, posts, name)
+
+    @cached_property
+    def bars(self) -> list[Stretch]:
+        return [self.stretch(bar, bar) for bar in range(self.volume.axis.bars)]
+
+    @property
+    def folds(self) -> list[Stretch]:
+        return [self.bars[bar] for bar in self.volume.axis.folded]
+
+    @cached_property
+    def holes(self) -> list[Stretch]:
+        """Empty bars between full ones, which are too short to fold."""
+        total, holes = self.volume.total, []
+        for is_empty, run in groupby(range(len(total)), lambda bar: not total[bar]):
+            bars = list(run)
+            sides = total[max(bars[0] - 1, 0)], total[min(bars[-1] + 1, len(total) - 1)]
+            is_folded = set(bars) & set(self.volume.axis.folded)
+            if is_empty and not is_folded and min(sides) * len(bars) >= _FULL_BAR:
+                holes.append(self.stretch(bars[0], bars[-1]))
+        return holes
+
+    def levels(self, counts: Sequence[int]) -> Floats:
+        """Posts per period. A folded bar stands at its mean."""
+        axis, levels = self.volume.axis, np.array(counts, float)
+        levels[axis.folded] /= np.maximum(np.diff(axis.edges)[axis.folded] / axis.period, 1)
+        return levels
+
+    @cached_property
+    def heights(self) -> Floats:
+        """As shares of the tallest."""
+        levels = self.levels(self.volume.total)
+        heights: Floats = levels / (levels.max() or 1)
+        return heights
+
+    def path(self, counts: Sequence[int]) -> str:
+        """The outline of these bars at their own scale, for an SVG box of 1000 by 100."""
+        levels = self.levels(counts)
+        tops = (100 - 100 * levels / (levels.max() or 1)).round(1)
+        lefts = (1000 * self._places).round(1)
+        turns = np.flatnonzero(np.diff(tops, prepend=100))
+        steps = "".join(f"H{lefts[bar]:g}V{tops[bar]:g}" for bar in turns)
+        return f"M0 100{steps}H{lefts[-1]:g}V100z"
+
+    @cached_property
+    def gridlines(self) -> list[tuple[float, int]]:
+        """The heights and values of up to three round numbers of posts."""
+        top = self.levels(self.volume.total).max()
+        steps = (step * 10**power for power in range(10) for step in (1, 2, 5))
+        step = next(step for step in steps if top / step < 4)
+        return [(value / top, value) for value in range(step, int(top) + 1, step)]
+
     @cached_property
     def ticks(self) -> list[tuple[float, str]]:
-        """The places and names of a few round times, as many as fit on a phone."""
-        starts = pl.Series((self.starts * 1e6).astype(np.int64)).cast(pl.Datetime("us", "UTC"))
-        starts = starts.dt.convert_time_zone(self.zone.key)
-        for every in _TICK_FORMATS:
-            times = starts.dt.truncate(every).unique().sort()
-            times = times.filter(times >= starts[0])
-            # Each silence brings a time of its own, whatever the step.
-            if len(times) <= _MOST_TICKS * (2 if self.has_gaps else 1):
-                break
-        pattern = _TICK_FORMATS[every]
-        if pattern == "%H:%M" and self.has_gaps:
-            pattern = "%-d %b %H:%M"
-        is_midnight = (times.dt.time() == datetime.min.time()) & (pattern == "%H:%M")
-        names = times.dt.strftime("%-d %b").zip_with(is_midnight, times.dt.strftime(pattern))
-        ticks: list[tuple[float, str]] = []
-        for place, name in zip(map(self.place, times), names, strict=True):
-            gap = _TICK_GAP * max(1, len(name) / 7)
-            if place <= _TICK_ROOM and (not ticks or place - ticks[-1][0] >= gap):
-                ticks.append((place, name))
+        """The places and names of round times, none of them within a fold."""
+        axis, ticks = self.volume.axis, list[tuple[float, str]]()
+        pace = min(bar.width for bar in self.bars) / axis.period
+        fitting = (p for p in PERIODS if p >= axis.period and p * pace >= _TICK_GAP)
+        step, named = next(fitting, PERIODS[-1]), None
+        for first, last in self._unfolded():
+            times = round_times(first, last, step, self.zone).tolist()
+            for seconds in [each for each in times if first <= each < last] or [first]:
+                place, local = self.place(seconds), local_time(seconds, self.zone)
+                if place <= _TICK_ROOM and (not ticks or place - ticks[-1][0] > 0.9 * _TICK_GAP):
+                    ticks.append((place, _tick_name(local, step, named)))
+                    named = local
         return ticks
 
+    def _unfolded(self) -> Iterator[tuple[int, int]]:
+        axis = self.volume.axis
+        for is_folded, run in groupby(range(axis.bars), lambda bar: bar in axis.folded):
+            if not is_folded:
+                bars = list(run)
+                yield axis.edges[bars[0]], axis.edges[bars[-1] + 1]
 
-def bars_path(heights: Ints, floor: Ints | None = None) -> str:
-    """Bars one unit wide, standing on ``floor``. Up is negative, as in SVG."""
-    floor = np.zeros_like(heights) if floor is None else floor
-    return "".join(f"M{x} {-floor[x]}v-{heights[x]}h1v{heights[x]}z" for x in heights.nonzero()[0])
+
+def _tick_name(local: datetime, step: int, before: datetime | None) -> str:
+    """A second line gives the day or year, where that changes."""
+    if step >= 12 * MONTH:
+        return str(local.year)
+    if step >= DAY:
+        name = f"{local:%b}" if step >= MONTH else dates.day(local)
+        return name if before and before.year == local.year else f"{name}\n{local.year}"
+    if local.time() == time() and step >= DAY / 2:
+        return dates.day(local)
+    is_same_day = before and before.date() == local.date()
+    return f"{local:%H:%M}" if is_same_day or step >= DAY / 2 else f"{local:%H:%M}\n{dates.day(local)}"
+
+
+def hang(places: Sequence[float]) -> list[Slot] | None:
+    """A slot for each label, so that none covers another or its line. None if there is no way."""
+    slots = [Slot(lane, is_leftward) for lane in range(_LANES) for is_leftward in (False, True)]
+
+    def covers(place: float, slot: Slot) -> tuple[float, float]:
+        return (place - LABEL_WIDTH, place) if slot.is_leftward else (place, place + LABEL_WIDTH)
+
+    def clash(one: tuple[float, Slot], other: tuple[float, Slot]) -> bool:
+        low, high = sorted([one, other], key=lambda label: label[1].lane)
+        left, right = covers(*low)
+        start, end = covers(*high) if low[1].lane == high[1].lane else (high[0], high[0])
+        return start < right + _LABEL_GAP and left < end + _LABEL_GAP
+
+    ways: list[list[tuple[float, Slot]]] = [[]]
+    for place in places:
+        inside = [s for s in slots if 0 <= covers(place, s)[0] and covers(place, s)[1] <= 1]
+        ways = [
+            [*way, (place, slot)]
+            for way, slot in product(ways, inside)
+            if not any(clash(hung, (place, slot)) for hung in way)
+        ]
+    best = min(ways, key=lambda way: sum(slot.lane for _, slot in way), default=None)
+    return None if best is None else [slot for _, slot in best]

@@ -16,7 +16,8 @@ from mbsum.core.errors import InputError
 from mbsum.core.files import expand_home
 from mbsum.outputs.result import Result, Section
 from mbsum.pipeline.config import Config
-from mbsum.pipeline.findings import Coverage, Evidence, Findings, GroupFindings, InputCounts, Volume
+from mbsum.pipeline.findings import Coverage, Evidence, Findings, GroupFindings, InputCounts
+from mbsum.pipeline.volume import Volume
 
 FORMAT = 1
 _UNESCAPED_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

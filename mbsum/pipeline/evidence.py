@@ -15,15 +15,15 @@ from mbsum.pipeline.findings import (
     Evidence,
     Findings,
     InputCounts,
-    Volume,
     current_versions,
     stories_among,
 )
+from mbsum.pipeline.subject import subject_of
+from mbsum.pipeline.volume import Volume
 
 _RELATED_POSTS = 3
 _LEAST_RELATED, _RETELLING = 0.1, 0.8
 _MOST_LEFT_OUT = 10
-_SUBJECT_SHARE, _SUBJECT_TERMS = 0.25, 3
 
 
 def findings_of(analysis: Analysis, config: Config) -> Findings:
@@ -103,20 +103,18 @@ class _Gatherer:
         """Call it after `entry`, whose quoted posts it holds."""
         posts, left_out = self._corpus.posts, self._left_out[:_MOST_LEFT_OUT]
         rows = {story.id: self._rows_of(story.id) for story in (*self._told, *left_out)}
-        times, seconds = (
-            posts["time"].drop_nulls(),
-            {n: posts.seconds[at] for n, at in rows.items()},
-        )
+        times, seconds = posts["time"].drop_nulls(), posts.seconds
+        volume = Volume.of(seconds, {n: seconds[at] for n, at in rows.items()}, config.zone)
         return Evidence(
             posts=self._quoted,
             accounts=Support.of(posts, np.arange(len(posts))).accounts,
             start=times[0] if len(times) else None,
             end=times[-1] if len(times) else None,
             undated=len(posts) - len(times),
-            subject=self._subject(),
+            subject=subject_of(self._corpus, self._rows),
             episode_accounts={label: Support.of(posts, at).accounts for label, at in rows.items()},
             left_out={story.id: self._best_post(rows[story.id]) for story in left_out},
-            volume=Volume.of(posts, self._corpus.clock, seconds, config),
+            volume=volume and volume.explained_by(self._corpus),
         )
 
     def _rows_of(self, label: int) -> Ints:
@@ -131,13 +129,6 @@ class _Gatherer:
         """The ranker's favourite, from the burst if there is one."""
         order = np.lexsort((-self._scores[rows], ~self._episodes.in_burst[rows]))
         return self._quote(rows[order[:1]])[0]
-
-    def _subject(self) -> tuple[str, ...]:
-        corpus = self._corpus
-        uses = np.bincount(corpus.presence.indices, minlength=len(corpus.terms))
-        commonest = np.argsort(-uses, kind="stable")[:_SUBJECT_TERMS]
-        is_common = uses[commonest] >= max(_SUBJECT_SHARE * len(corpus.leads), 3)
-        return tuple(corpus.terms.names.gather(commonest[is_common]))
 
     def _related(self, row: int, rivals: Ints) -> Ints:
         """The nearest posts in wording, each from another account, and retellings last."""

@@ -7,17 +7,16 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from typing import Any, Self
 
-from mbsum.core.arrays import Floats, Ints
-from mbsum.core.clock import Clock
+from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
 from mbsum.core.entries import Entry, Post
 from mbsum.core.episodes import Episode, Episodes
 from mbsum.core.errors import InputError
 from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
-from mbsum.core.time_axis import TimeAxis
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
+from mbsum.pipeline.volume import Volume
 
 WITHOUT_POSTS = "A saved summary holds only the posts that it shows. Run it again with --config."
 
@@ -46,29 +45,6 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class Volume:
-    """Posts over time, in the bars of a `TimeAxis`."""
-
-    starts: list[int]
-    width: int
-    total: list[int]
-    parts: dict[int, list[int]]
-    """Of some episodes or groups, by their numbers."""
-
-    @classmethod
-    def of(
-        cls, posts: Posts, clock: Clock, parts: Mapping[int, Floats], config: Config
-    ) -> Self | None:
-        """``parts`` are the times of their posts."""
-        if not clock.size:
-            return None
-        axis = TimeAxis(clock.starts, clock.width, config.zone)
-        heights = {number: axis.heights(seconds).tolist() for number, seconds in parts.items()}
-        starts = clock.starts.astype(int).tolist()
-        return cls(starts, clock.width, axis.heights(posts.seconds).tolist(), heights)
-
-
-@dataclass(frozen=True)
 class Evidence:
     """What stands behind the entries. Releases before 0.3 saved none of it."""
 
@@ -79,7 +55,7 @@ class Evidence:
     end: datetime | None = None
     undated: int = 0
     subject: tuple[str, ...] = ()
-    """The terms that run through the whole stream, which are usually what was searched for."""
+    """The words that run through the stream, as it spells them: usually what was searched for."""
     episode_accounts: dict[int, int | None] = field(default_factory=dict)
     """The named authors of each episode that is shown."""
     left_out: dict[int, str] = field(default_factory=dict)
@@ -139,6 +115,9 @@ class Findings:
     def successor_of(self, entry: Entry) -> Entry | None:
         return next((each for each in self.entries if each.id == entry.superseded_by), None)
 
+    def predecessors_of(self, entry: Entry) -> list[Entry]:
+        return [each for each in self.entries if each.superseded_by == entry.id]
+
     @cached_property
     def told(self) -> dict[int, list[int]]:
         """The numbers of the entries that each story has, if it has any."""
@@ -166,7 +145,7 @@ class GroupFindings:
         cls, whole: Posts, groups: Sequence[Findings], config: Config, notes: tuple[str, ...]
     ) -> Self:
         times = {number: group.corpus.posts.seconds for number, group in enumerate(groups)}
-        volume = Volume.of(whole, Clock.fit(whole.seconds), times, config)
+        volume = Volume.of(whole.seconds, times, config.zone)
         counts = InputCounts(posts=len(whole), skipped=whole.skipped, fingerprint=whole.fingerprint)
         return cls(config, notes, counts, volume, current_versions(), whole)
 

@@ -1,0 +1,47 @@
+"""Days, spans and lengths of time, as a newspaper writes them."""
+
+from datetime import datetime, time, timedelta
+
+from mbsum.core.text.wording import clock, counted
+from mbsum.core.time_axis import DAY, HOUR, MINUTE, MONTH
+
+_UNITS = {"year": 12 * MONTH, "month": MONTH, "day": DAY, "hour": HOUR, "minute": MINUTE}
+_LONG_SPAN = timedelta(days=60)
+
+
+def day(local: datetime) -> str:
+    return f"{local.day} {local:%b}"
+
+
+def minute(local: datetime) -> str:
+    return f"{day(local)} {local.year}{clock(local, ', ')}"
+
+
+def days(first: datetime, last: datetime) -> str:
+    """For a title: "4–13 November 2024", "March to June 2020"."""
+    end = f"{last:%B} {last.year}"
+    year = f" {first.year}" * (first.year != last.year)
+    if last - first > _LONG_SPAN:
+        return f"{first:%B}{year} to {end}"
+    if (first.year, first.month) != (last.year, last.month):
+        return f"{first.day} {first:%B}{year} to {last.day} {end}"
+    return f"{first.day}–" * (first.day != last.day) + f"{last.day} {end}"
+
+
+def stretch(start: datetime, end: datetime) -> str:
+    """From ``start`` to just before ``end``: "22 Oct, 14:00–14:15", "23 Apr to 25 Apr"."""
+    last = end - timedelta(minutes=1)
+    years = start.year != last.year
+    first_day, last_day = (day(each) + f" {each.year}" * years for each in (start, last))
+    if start.time() == end.time() == time():
+        return first_day if first_day == last_day else f"{first_day} to {last_day}"
+    if first_day == last_day:
+        return f"{first_day}, {start:%H:%M}" + f"–{end:%H:%M}" * (start != last)
+    return f"{first_day}, {start:%H:%M} to {day(end)}{f' {end.year}' * years}, {end:%H:%M}"
+
+
+def length(seconds: float) -> str:
+    """Rounded, in the largest unit that goes into it exactly or at least twice."""
+    fitting = (unit for unit, size in _UNITS.items() if seconds >= 2 * size or seconds == size)
+    unit = next(fitting, "minute")
+    return counted(round(seconds / _UNITS[unit]), unit)

@@ -1,0 +1,44 @@
+"""What a stream is about, in its own words, for a title."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from mbsum.core.arrays import Ints
+from mbsum.core.corpus import Corpus
+
+_OF_TEXTS, _OF_ENTRIES, _ALSO_OF_TEXTS = 0.25, 0.3, 0.03
+_MOST_TERMS, _FEWEST_USES, _FEWEST_PHRASES = 2, 3, 2
+_SPELLED_FROM = 500
+
+
+def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
+    """The terms that run through the stream, or else through the entries at ``rows``."""
+    uses = np.bincount(corpus.presence.indices, minlength=len(corpus.terms))
+    is_common = uses >= max(_OF_TEXTS * len(corpus.leads), _FEWEST_USES)
+    if not is_common.any():
+        told = np.bincount(corpus.presence[corpus.text_of[rows]].indices, minlength=len(uses))
+        is_common = told >= max(_OF_ENTRIES * len(rows), _FEWEST_USES)
+        is_common &= uses >= _ALSO_OF_TEXTS * len(corpus.leads)
+    common = np.flatnonzero(is_common)
+    common = common[np.argsort(-uses[common], kind="stable")][:_MOST_TERMS]
+    names = corpus.terms.names.gather(common).to_list()
+
+    texts = corpus.posts["text"]
+    sample = [*texts.gather(rows), *texts.gather_every(len(texts) // _SPELLED_FROM + 1)]
+    spellings = Counter(word for text in sample for word in re.findall(r"#?\w+", text))
+
+    def spelled(name: str) -> str:
+        alike = (word for word, _ in spellings.most_common() if word.lower() == name)
+        word = next(alike, name)
+        # An abbreviation such as #ESP is known by its sign, but a word reads better without.
+        return word if word.isupper() else word.removeprefix("#")
+
+    words = (re.findall(r"\w+", text.lower()) for text in sample[: len(rows)])
+    pairs = Counter(pair for each in words for pair in pairwise(each))
+    for phrase in (names, names[::-1]):
+        if pairs[tuple(phrase)] >= _FEWEST_PHRASES:
+            return (" ".join(map(spelled, phrase)),)
+    return tuple(map(spelled, names))
