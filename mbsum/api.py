@@ -1,7 +1,7 @@
 """The commands as functions."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias, Unpack, overload
 
@@ -28,6 +28,7 @@ from mbsum.plugin import stage_files
 PathLike: TypeAlias = str | os.PathLike[str]
 StageChoice: TypeAlias = str | Mapping[str, Any]
 """A stage's name, or its ``name`` and options: ``{"name": "crp", "sweeps": 40}``."""
+Ids: TypeAlias = str | Sequence[str] | None
 Settings: TypeAlias = PathLike | Mapping[str, Any] | Config | None
 
 
@@ -49,6 +50,13 @@ class Pipeline(Stages):
         self, corpus: Corpus, episodes: Episodes, scores: Scores, edits: Edits = NO_EDITS
     ) -> Summary:
         return self._summary(self.choose(corpus, episodes, scores, edits))
+
+    def edit(self, summary: Summary) -> Summary:
+        """A summary from the same stages and budget, with this config's pins, drops and title.
+
+        Only the composer runs, and only for a drop that it has not seen.
+        """
+        return self._summary(self.revise(summary.analysis))
 
     def _summary(self, analysis: Analysis) -> Summary:
         return Summary.of(findings_of(analysis, self.config))
@@ -76,6 +84,9 @@ class _Options(Reading, total=False):
     describer: StageChoice | None
     budget: str | None
     seed: int | None
+    title: str | None
+    pin: Ids
+    drop: Ids
     top_groups: int | None
     config: Settings
     jobs: int | None
@@ -99,6 +110,9 @@ def run(
     describer: StageChoice | None = None,
     budget: str | None = None,
     seed: int | None = None,
+    title: str | None = None,
+    pin: Ids = None,
+    drop: Ids = None,
     group_by: str | None = None,
     top_groups: int | None = None,
     config: Settings = None,
@@ -112,12 +126,15 @@ def run(
     `Corpus` to several runs, and its posts are read and tokenised once. ``reading`` takes the
     options of `mbsum.read`, such as ``since``, ``query`` and ``timezone``.
 
+    ``pin`` and ``drop`` take the ids of posts, and change only the entries that they name.
+
     With ``group_by``, here or in the config, the result is `Summaries`. The groups are spread over
     ``jobs`` processes, or over the cluster whose scheduler is at ``dask``.
     """
     stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
     groups = {"group_by": group_by, "top_groups": top_groups}
-    changes = {**stages, **reading, **groups, "budget": budget, "seed": seed}
+    edits = {"title": title, "pin": pin, "drop": drop}
+    changes = {**stages, **reading, **groups, **edits, "budget": budget, "seed": seed}
     settings, workers = Config.load(config).updated(changes), Workers(jobs, dask)
     if posts is None:
         posts = settings.found_input()

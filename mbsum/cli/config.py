@@ -24,6 +24,9 @@ def config(
     config: flags.ConfigFile = None,
     settings: flags.Settings = None,
     seed: flags.Seed = None,
+    title: flags.Title = None,
+    pin: flags.Pins = None,
+    drop: flags.Drops = None,
     group_by: flags.GroupBy = None,
     top_groups: flags.TopGroups = None,
     plugin: flags.Plugins = None,
@@ -39,9 +42,9 @@ def config(
     flags.load_plugins(plugin)
     stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
     groups = {"group_by": group_by, "top_groups": top_groups}
-    given = flags.configure(
-        config, settings, input=inputs, budget=budget, seed=seed, **stages, **groups, **reading
-    )
+    edits = {"title": title, "pin": pin or None, "drop": drop or None}
+    chosen = {**stages, **groups, **edits, **reading}
+    given = flags.configure(config, settings, input=inputs, budget=budget, seed=seed, **chosen)
     # Paths in a TOML file are relative to it, and there is no telling where this one will be put.
     resolved = Stages(given).config.with_absolute_paths()
     descriptions = {

@@ -42,6 +42,11 @@ Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE", help="Run this Python file, and use its stages too."),
 ]
+Title = Annotated[str | None, Option(metavar="TEXT", help="The summary's title.")]
+Pins = Annotated[list[str] | None, Option(metavar="ID", help="Put this post in the summary.")]
+Drops = Annotated[
+    list[str] | None, Option(metavar="ID", help="Take this entry out, and refill its room.")
+]
 
 GroupBy = Annotated[
     str | None,

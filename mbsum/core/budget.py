@@ -53,6 +53,10 @@ class Budget:
             raise OptionError(f"Cannot read the budget {text!r}. Write it as 250words or 30posts.")
         return cls(int(match[1]), "words" if match[2] == "word" else "posts")
 
+    @classmethod
+    def unlimited(cls) -> Self:
+        return cls(10**9, "posts")
+
     def costs(self, posts: Posts, rows: Ints) -> Ints:
         """What each of these posts would use up."""
         if self.unit == "posts":

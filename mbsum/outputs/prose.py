@@ -17,7 +17,8 @@ _WHOLE_POST = 0.8
 
 
 def as_text(result: Result) -> str:
-    blocks = [escaping.one_line(_title(result)), _extent(result)] if result.is_grouped else []
+    blocks = [escaping.one_line(_title(result))] if result.is_grouped or result.config.title else []
+    blocks += [_extent(result)] if result.is_grouped else []
     for section in result.sections:
         found, rule = section.findings, ""
         if section.label is not None:
@@ -69,6 +70,8 @@ def _markdown_entry(found: Findings, entry: Entry) -> str:
 
 
 def _title(result: Result) -> str:
+    if result.config.title:
+        return result.config.title
     if result.is_grouped:
         return f"{counted(len(result.sections), 'group')} by {result.config.group_by}"
     return "Timeline" if result.sections[0].findings.is_dated else "Summary"

@@ -1,6 +1,6 @@
 """What the stages made of a corpus, post by post."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +20,8 @@ class Analysis:
     """The most important first."""
     edits: Edits
     notes: tuple[str, ...]
+    drafts: dict[tuple[int, ...], tuple[Pick, ...]] = field(default_factory=dict, repr=False)
+    """The picks before any pin, by the rows dropped so far. They make a further edit quick."""
 
     @property
     def rows(self) -> Ints:

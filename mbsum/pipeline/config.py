@@ -8,6 +8,7 @@ import zoneinfo
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +22,7 @@ PRESETS = Path(__file__).parent / "presets"
 SLOTS = ("detector", "ranker", "composer")
 STAGES = (*SLOTS, "describer")
 _PIPED = "-"
+_EDITS = ("title", "pin", "drop")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Config(ReadSettings):
     budget: str = "250words"
     seed: int = 0
     pseudonymise: bool = False
+    title: str | None = None
+    pin: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    """Like ``pin``, the ids of posts in the order in which they were given."""
     detector: Choice = field(default_factory=lambda: Choice("crp"))
     ranker: Choice = field(default_factory=lambda: Choice("ltr"))
     composer: Choice = field(default_factory=lambda: Choice("coverage"))
@@ -43,8 +49,18 @@ class Config(ReadSettings):
         return cls().updated(source if isinstance(source, Mapping) else {})
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
-        """With changes laid out as in the file. A key may be dotted: ``detector.sweeps``."""
-        config = self
+        """With changes laid out as in the file. A key may be dotted: ``detector.sweeps``.
+
+        Pins and drops add to those that are there, and a pin undoes an earlier drop of its post.
+        """
+        pins, drops = (_ids(changes.get(key), key) for key in ("pin", "drop"))
+        if both := [id_ for id_ in pins if id_ in drops]:
+            raise OptionError(f"The post {both[0]!r} is both pinned and dropped. Choose one.")
+        config = replace(
+            self,
+            pin=tuple(id_ for id_ in self.pin if id_ not in drops),
+            drop=tuple(id_ for id_ in self.drop if id_ not in pins),
+        )
         for dotted, value in changes.items():
             key, *inner = dotted.split(".")
             for name in reversed(inner):
@@ -66,6 +82,11 @@ class Config(ReadSettings):
             case "input" | "query" | "exclude" | "lang" | "author":
                 values = value if isinstance(value, list | tuple | set) else [value]
                 return tuple(sorted(convert(each, str, label) for each in values))
+            case "pin" | "drop":
+                ids = _ids(value, key)
+                return tuple(dict.fromkeys([*getattr(self, key), *ids])) if ids else ()
+            case "title":
+                return " ".join(convert(value, str, label).split()) or None
             case "since" | "until":
                 return value.isoformat() if isinstance(value, date) else str(value).strip()
             case "timezone":
@@ -149,11 +170,21 @@ class Config(ReadSettings):
         settings = {**vars(self), "columns": dict(self.columns), **lists, **tables}
         if not self.group_by:
             del settings["group_by"], settings["top_groups"]
-        return settings
+        return {key: value for key, value in settings.items() if value or key not in _EDITS}
 
 
 def presets() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.toml"))
+
+
+def _ids(given: Any, key: str) -> list[str]:
+    if isinstance(given, set):
+        given = sorted(given)
+    values = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    return [
+        str(each) if isinstance(each, Integral) else convert(each, str, f"setting {key}").strip()
+        for each in values
+    ]
 
 
 def _zone(name: str) -> str:

@@ -10,6 +10,7 @@ from mbsum.core.progress import quietly
 from mbsum.inputs.grouping import read_groups
 from mbsum.inputs.loading import Input
 from mbsum.pipeline.config import Config
+from mbsum.pipeline.editing import edits_of, with_real_ids
 from mbsum.pipeline.evidence import findings_of
 from mbsum.pipeline.findings import Findings, GroupFindings
 from mbsum.pipeline.parallel.workers import Workers
@@ -24,13 +25,20 @@ def run_groups(
 ) -> tuple[GroupFindings, dict[str | None, Findings]]:
     with stage_files.refusing(_ONE_FILE):
         config = Stages(config).config
-    each = config.for_one_group()
     with workers:
         whole, groups = read_groups(posts, config)
+        each = with_real_ids(config, whole).for_one_group()
+        _, notes = edits_of(each, whole)
         sizes = list(map(len, groups.values()))
         done = workers.map(_Summarise([each]), list(groups.items()), sizes, "Summarising groups")
     by_name = {name: replace(one, config=each) for name, one in zip(groups, done, strict=True)}
-    return GroupFindings.of(whole, done, config, whole.notes), by_name
+    return GroupFindings.of(whole, done, config, (*whole.notes, *notes)), by_name
+
+
+def _with_own_edits(config: Config, posts: Posts) -> Config:
+    """An edit holds in every group that has its post."""
+    pin, drop = (tuple(i for i in ids if i in posts["id"]) for ids in (config.pin, config.drop))
+    return replace(config, pin=pin, drop=drop)
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class _Summarise:
         name, posts = group
         try:
             with quietly(), stage_files.refusing(_ONE_FILE):
-                stages = Stages(self.configs[0])
+                stages = Stages(_with_own_edits(self.configs[0], posts))
                 return findings_of(stages.analyse(Corpus(posts)), stages.config)
         except MbsumError as error:
             which = "the posts in no group" if name is None else f"the group {name[:80]!r}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from mbsum.core.progress import progress
 from mbsum.core.scores import Scores
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
+from mbsum.pipeline.editing import edited, edits_of, with_real_ids
 from mbsum.plugin.composing import compose
 from mbsum.plugin.configured import ConfiguredStage, is_per_post
 from mbsum.plugin.describing import ConfiguredDescriber
@@ -43,6 +45,7 @@ class Stages:
 
     def analyse(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Analysis:
         """Treat these posts as one stream: reading, filtering and grouping come before."""
+        edits_of(with_real_ids(self.config, corpus.posts), corpus.posts)  # Refuse before the work.
         episodes = self.detect(corpus)
         return self.choose(corpus, episodes, self.rank(corpus, episodes), edits)
 
@@ -70,13 +73,31 @@ class Stages:
     def choose(
         self, corpus: Corpus, episodes: Episodes, scores: Scores, edits: Edits = NO_EDITS
     ) -> Analysis:
-        progress("Choosing posts")
+        """``edits`` go to the composer as they are, in place of the config's pins and drops."""
         corpus = corpus.described_by(self._describer)
+        if edits == NO_EDITS:
+            return self.revise(Analysis(corpus, episodes, scores, (), edits, ()))
+        progress("Choosing posts")
         picks = compose(self._composer, corpus, episodes, scores, self.budget, edits)
-        notes = (*corpus.posts.notes, *episodes.notes, *scores.notes)
-        if not picks:
+        return self._noted(Analysis(corpus, episodes, scores, picks, edits, ()))
+
+    def revise(self, analysis: Analysis) -> Analysis:
+        """With the config's pins and drops. The analysis must be of the same stages and budget."""
+        progress("Choosing posts")
+        corpus = analysis.corpus
+        edits, notes = edits_of(with_real_ids(self.config, corpus.posts), corpus.posts)
+        composing = partial(
+            compose, self._composer, corpus, analysis.episodes, analysis.scores, self.budget
+        )
+        picks = edited(corpus, self.budget, edits, analysis.drafts, composing)
+        return self._noted(replace(analysis, picks=picks, edits=edits, notes=notes))
+
+    def _noted(self, analysis: Analysis) -> Analysis:
+        earlier = (analysis.corpus.posts, analysis.episodes, analysis.scores, analysis)
+        notes = tuple(note for each in earlier for note in each.notes)
+        if not analysis.picks:
             notes += (f"No post was chosen within the budget of {self.budget}. Try a larger one.",)
-        return Analysis(corpus, episodes, scores, picks, edits, notes)
+        return replace(analysis, notes=notes)
 
     def train(self, topics: Sequence[JudgedTopic]) -> Model:
         ranker = self._ranker

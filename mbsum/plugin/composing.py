@@ -13,8 +13,9 @@ from mbsum.core.errors import OptionError
 from mbsum.core.picks import Edits, Pick
 from mbsum.core.scores import Scores
 from mbsum.plugin.configured import ConfiguredStage
+from mbsum.plugin.selection import dropped_texts
 
-_PINNED, _EARLIER = "It was pinned.", "It was in the earlier summary."
+PINNED, _EARLIER = "It was pinned.", "It was in the earlier summary."
 
 
 def compose(
@@ -26,16 +27,13 @@ def compose(
     edits: Edits,
 ) -> tuple[Pick, ...]:
     """The picks, with the most important first."""
-    if (used := _cost(corpus, budget, edits.kept)) > budget.limit:
-        raise OptionError(
-            f"The pinned and earlier entries take {used} {budget.unit}, over the budget of "
-            f"{budget}. Raise the budget, or drop one."
-        )
+    used = require_room(corpus, budget, edits.kept)
     settled = corpus.text_of[np.array([*edits.kept, *edits.drops], np.int64)]
     with composer.origin.blamed():
         if "edits" in inspect.signature(composer.stage.compose).parameters:
             chosen = composer.stage.compose(corpus, episodes, scores, budget, edits=edits)
         elif used < budget.limit:
+            settled = np.concatenate([settled, dropped_texts(corpus, edits)])
             is_settled = np.isin(corpus.text_of, settled)
             lowered = np.where(is_settled, scores.values.min() - 1, scores.values)
             rest = replace(budget, limit=budget.limit - used)
@@ -44,12 +42,22 @@ def compose(
             chosen = []
         picks = _checked(composer, list(chosen), corpus, scores)
     own = {p.row: p for p in picks if p.row in edits.kept or corpus.text_of[p.row] not in settled}
-    reasons = {row: _PINNED if row in edits.pins else _EARLIER for row in edits.kept}
+    reasons = {row: PINNED if row in edits.pins else _EARLIER for row in edits.kept}
     picks = [*(Pick(row) for row in edits.kept if row not in own), *own.values()]
     picks = [replace(pick, reason=reasons.get(pick.row, pick.reason)) for pick in picks]
     spent = _cost(corpus, budget, tuple(pick.row for pick in picks))
     composer.require(spent <= budget.limit, f"at most {budget}, not {spent}")
     return tuple(picks)
+
+
+def require_room(corpus: Corpus, budget: Budget, kept: tuple[int, ...]) -> int:
+    """What these rows use of the budget."""
+    if (used := _cost(corpus, budget, kept)) > budget.limit:
+        raise OptionError(
+            f"The entries that must stay take {used} {budget.unit}, over the budget of "
+            f"{budget}. Raise the budget, or drop one."
+        )
+    return used
 
 
 def _checked(

@@ -55,6 +55,9 @@ class Selection:
                 self._add(places[corpus.text_of[row]], Pick(row), int(cost))
             else:
                 self._close_repeats(places[corpus.text_of[row]])
+        self.is_open &= ~np.isin(self.texts, dropped_texts(corpus, edits))
+        self.settled: list[int] = [places[text] for text in corpus.text_of[settled].tolist()]
+        """The candidates that were kept or dropped beforehand. Their news counts as told."""
 
     @property
     def taken(self) -> list[int]:
@@ -128,6 +131,13 @@ class Selection:
             pick.row for n, pick in self._taken if n in givers and pick.row > self.rows[candidate]
         )
         return min(later, default=None)
+
+
+def dropped_texts(corpus: Corpus, edits: Edits) -> Ints:
+    """All that give the news of a dropped post."""
+    texts = np.unique(corpus.text_of[np.array(edits.drops, np.int64)])
+    traces = corpus.describer.trace(corpus, texts) if len(texts) else []
+    return np.concatenate([texts, *(trace.texts for trace in traces)])
 
 
 def select(

@@ -48,7 +48,7 @@ def tell_developments(candidates: Candidates) -> None:
     appeal = np.exp(candidates.worth / 3)
     unsaid = -np.expm1(-np.minimum(appeal * _ENTRIES / appeal.sum(), 0.9) @ phrases)
     is_new_story = candidates.episodes >= 0
-    closeness, newly_taken = np.zeros(len(texts)), selection.taken
+    closeness, newly_taken = np.zeros(len(texts)), [*selection.settled, *selection.taken]
 
     while (is_waiting := candidates.is_waiting & is_news).any():
         for taken in newly_taken:

@@ -30,7 +30,7 @@ def tell_events(candidates: Candidates) -> None:
     wording = _FIT_WEIGHT * candidates.fit + _quality(candidates)
     centroids = unit_rows(membership(moments, moments.max() + 1) @ corpus.tfidf[selection.texts])
     bins, told = corpus.clock.bins[selection.rows], np.zeros(len(moments))
-    newly_taken = selection.taken
+    newly_taken = selection.settled
     while True:
         for taken in (each for each in newly_taken if moments[each] >= 0):
             kinship = (centroids @ centroids[[moments[taken]]].toarray()[0])[moments]

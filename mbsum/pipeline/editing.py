@@ -1,0 +1,138 @@
+"""Pins and drops that change only what they name, however many follow one another."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mbsum.core.budget import Budget
+from mbsum.core.corpus import Corpus
+from mbsum.core.picks import Edits, Pick
+from mbsum.core.posts import Posts
+from mbsum.pipeline.config import Config
+from mbsum.plugin.composing import PINNED, require_room
+from mbsum.plugin.selection import Selection
+
+Picks = tuple[Pick, ...]
+Drafts = dict[tuple[int, ...], Picks]
+"""What the composer has chosen without any pin, by the drops so far."""
+
+_PSEUDONYM = re.compile(r"post([1-9]\d{0,11})")
+
+
+def with_real_ids(config: Config, posts: Posts) -> Config:
+    """A pseudonymised summary shows only ids such as ``post7``, so edits may use those."""
+
+    def real(id_: str) -> str:
+        serial = _PSEUDONYM.fullmatch(id_) if config.pseudonymise else None
+        return posts["id"][int(serial[1]) - 1] if serial and int(serial[1]) <= len(posts) else id_
+
+    return replace(config, pin=tuple(map(real, config.pin)), drop=tuple(map(real, config.drop)))
+
+
+def edits_of(config: Config, posts: Posts) -> tuple[Edits, tuple[str, ...]]:
+    """The config's edits, and notes. An edit outlives its post, whose author may withdraw it."""
+    gone = [id_ for id_ in (*config.pin, *config.drop) if id_ in posts.withdrawn]
+    pins, drops = ([id_ for id_ in ids if id_ not in gone] for ids in (config.pin, config.drop))
+    notes = ["A pinned post has been withdrawn, and is left out."] * (len(pins) < len(config.pin))
+    return Edits.of(posts, pins=pins, drops=drops), tuple(notes)
+
+
+def edited(
+    corpus: Corpus,
+    budget: Budget,
+    edits: Edits,
+    drafts: Drafts,
+    compose: Callable[[Edits], Picks],
+) -> Picks:
+    """One more drop only adds to the other entries, and one more pin only takes from them.
+
+    For that to hold in any order, the summary with j pins and k drops starts from that with one
+    drop fewer, and is filled up from that with one pin fewer. ``drafts`` gains what is composed.
+    """
+    require_room(corpus, budget, edits.pins)
+    steps = [edits.drops[:count] for count in range(len(edits.drops) + 1)]
+    for drops in steps:
+        if drops not in drafts:
+            drafts[drops] = (
+                _refilled(corpus, drafts[drops[:-1]], drops, compose) if drops else compose(Edits())
+            )
+    if not edits.pins:
+        return drafts[edits.drops]
+
+    picks = {pin: Pick(pin) for pin in edits.pins}
+    picks |= {pick.row: pick for drops in steps for pick in drafts[drops]}
+    costs = dict(zip(picks, budget.costs(corpus.posts, np.array([*picks])).tolist(), strict=True))
+    refills = picks.keys() - {pick.row for pick in drafts[()]}
+    twins = _repeating(corpus, sorted(refills - {*edits.pins}), edits.pins)
+    by_pins: list[list[int]] = [[] for _ in edits.pins]
+    for drops in steps:
+        rows = [pick.row for pick in drafts[drops] if pick.row not in twins]
+        for count, before in enumerate(by_pins, 1):
+            kept = [*edits.pins[:count], *(row for row in before if row in rows)]
+            rows = by_pins[count - 1] = _filled(kept, rows, picks, costs, budget.limit)
+    drafted = [pick.row for pick in drafts[edits.drops]]
+    added = [pin for pin in edits.pins if pin not in drafted]
+    chosen = [picks[row] for row in (*added, *drafted) if row in rows]
+    chosen = [replace(p, reason=PINNED) if p.row in edits.pins else p for p in chosen]
+    return _linked(corpus, chosen, added)
+
+
+def _refilled(
+    corpus: Corpus, draft: Picks, drops: tuple[int, ...], compose: Callable[[Edits], Picks]
+) -> Picks:
+    """The draft without its last drop. What takes the room is the least important."""
+    staying = {p.row: p for p in draft if corpus.text_of[p.row] != corpus.text_of[drops[-1]]}
+    if len(staying) == len(draft):
+        return draft
+    again = {pick.row: pick for pick in compose(Edits(drops=drops, earlier=tuple(staying)))}
+    for row, pick in staying.items():
+        if pick.superseded_by not in staying:
+            later = again[row].superseded_by
+            is_due = pick.superseded_by is not None or later not in staying
+            staying[row] = replace(pick, superseded_by=later if is_due else None)
+    return (*staying.values(), *(pick for row, pick in again.items() if row not in staying))
+
+
+def _filled(
+    kept: Iterable[int],
+    offered: Sequence[int],
+    picks: Mapping[int, Pick],
+    costs: Mapping[int, int],
+    limit: int,
+) -> list[int]:
+    """The kept rows, and those offered that fit. None comes without what corrects it."""
+    rows = dict.fromkeys(kept)
+    for row in offered:
+        chain = [row]
+        later = picks[row].superseded_by
+        while later is not None and later in offered and later not in chain:
+            chain.append(later)
+            later = picks[later].superseded_by
+        if sum(costs[each] for each in {*rows, *chain}) <= limit:
+            rows |= dict.fromkeys(chain)
+    return list(rows)
+
+
+def _selection(corpus: Corpus, rows: Sequence[int], kept: Sequence[int]) -> Selection:
+    texts = np.unique(corpus.text_of[np.array(rows, np.int64)])
+    return Selection(corpus, texts, Budget.unlimited(), Edits(pins=tuple(kept)))
+
+
+def _repeating(corpus: Corpus, rows: Sequence[int], pins: Sequence[int]) -> set[int]:
+    if not rows:
+        return set()
+    selection = _selection(corpus, rows, pins)
+    return {row for row in rows if corpus.text_of[row] in selection.texts[~selection.is_open]}
+
+
+def _linked(corpus: Corpus, picks: Sequence[Pick], added: Sequence[int]) -> Picks:
+    """A post that was added may correct an entry, or be corrected by one."""
+    rows = [pick.row for pick in picks]
+    found = _selection(corpus, rows, rows).picks if added else []
+    later = {p.row: p.superseded_by for p in found if p.row in added or p.superseded_by in added}
+    return tuple(
+        pick if pick.superseded_by in rows else replace(pick, superseded_by=later.get(pick.row))
+        for pick in picks
+    )
