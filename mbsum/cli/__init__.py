@@ -9,6 +9,7 @@ import typer
 from mbsum.cli import console
 from mbsum.cli.compare import compare
 from mbsum.cli.config import config
+from mbsum.cli.explore import explore
 from mbsum.cli.fetch import fetch
 from mbsum.cli.inspect import inspect
 from mbsum.cli.plugins import plugins
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, fetch, inspect, compare, train):
+for command in (run, explore, fetch, inspect, compare, train):
     app.command()(stopping_outright()(command))
 for command in (pyramid, plugins, config):
     app.command()(command)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -59,3 +60,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     raised = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
     return [min(1.0, float(p)) for p in raised[np.argsort(order)]]
+
+
+def fewest_topics(tests: int) -> int:
+    """With n topics no p-value is below 2 / 2**n, and `holm` multiplies that by the tests."""
+    return next(topics for topics in count(2) if tests * 2 / 2**topics < SIGNIFICANT)

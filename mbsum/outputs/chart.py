@@ -1,8 +1,8 @@
 """The chart's geometry: where its bars, ticks, holes and labels go. Places run from 0 to 1."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime, time
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from itertools import groupby, product
 from zoneinfo import ZoneInfo
@@ -16,10 +16,10 @@ from mbsum.outputs import dates
 from mbsum.pipeline.volume import Volume
 
 _FOLD_WIDTH, _FEWEST_COLUMNS = 0.09, 12
-_TICK_GAP, _TICK_ROOM = 0.075, 0.94
-_FULL_BAR = 20
-"""Between bars of this many posts, an empty one is no chance."""
-LABEL_WIDTH, _LABEL_GAP, _LANES = 0.21, 0.012, 2
+_TICK_GAP, _PHONE_TICK_GAP, _TICK_ROOM = 0.07, 0.16, 0.94
+_FULL_BAR, _LONG_RUN = 20, 4
+"""An empty bar between full ones is no chance, and nor is a long run between thinner ones."""
+LABEL_WIDTH, _LABEL_GAP, _LANES = 0.22, 0.012, 3
 
 
 @dataclass(frozen=True)
@@ -40,21 +40,35 @@ class Stretch:
     @property
     def caption(self) -> str:
         length = dates.length(self.end - self.start)
-        return f"{counted(self.posts, 'post')} in {length}" if self.posts else f"No posts for {length}"
+        return (
+            f"{counted(self.posts, 'post')} in {length}" if self.posts else f"No posts for {length}"
+        )
 
 
 @dataclass(frozen=True)
 class Slot:
     """Where a label hangs above the chart. Lane 0 is nearest to the bars."""
 
-    lane: int
-    is_leftward: bool
+    lane: int = 0
+    is_leftward: bool = False
+
+
+@dataclass(frozen=True)
+class Tick:
+    place: float
+    name: str
+    date: str = ""
+    """The day or year, where that changes."""
+    is_minor: bool = False
+    """A phone has no room for it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
     volume: Volume
     zone: ZoneInfo
+    collected: list[int] | None = None
+    """All posts in each bar, if the volume counts only those that match a search."""
 
     @property
     def period(self) -> str:
@@ -96,12 +110,12 @@ class Chart:
     @cached_property
     def holes(self) -> list[Stretch]:
         """Empty bars between full ones, which are too short to fold."""
-        total, holes = self.volume.total, []
+        total, holes = self.collected or self.volume.total, []
         for is_empty, run in groupby(range(len(total)), lambda bar: not total[bar]):
             bars = list(run)
             sides = total[max(bars[0] - 1, 0)], total[min(bars[-1] + 1, len(total) - 1)]
             is_folded = set(bars) & set(self.volume.axis.folded)
-            if is_empty and not is_folded and min(sides) * len(bars) >= _FULL_BAR:
+            if is_empty and not is_folded and min(sides) * min(len(bars), _LONG_RUN) >= _FULL_BAR:
                 holes.append(self.stretch(bars[0], bars[-1]))
         return holes
 
@@ -136,20 +150,27 @@ class Chart:
         return [(value / top, value) for value in range(step, int(top) + 1, step)]
 
     @cached_property
-    def ticks(self) -> list[tuple[float, str]]:
-        """The places and names of round times, none of them within a fold."""
-        axis, ticks = self.volume.axis, list[tuple[float, str]]()
+    def ticks(self) -> list[Tick]:
+        """At round times, none of them within a fold."""
+        axis, ticks = self.volume.axis, list[Tick]()
         pace = min(bar.width for bar in self.bars) / axis.period
         fitting = (p for p in PERIODS if p >= axis.period and p * pace >= _TICK_GAP)
         step, named = next(fitting, PERIODS[-1]), None
         for first, last in self._unfolded():
             times = round_times(first, last, step, self.zone).tolist()
-            for seconds in [each for each in times if first <= each < last] or [first]:
+            inside = [each for each in times if first <= each < last]
+            for seconds in inside or [first]:
                 place, local = self.place(seconds), local_time(seconds, self.zone)
-                if place <= _TICK_ROOM and (not ticks or place - ticks[-1][0] > 0.9 * _TICK_GAP):
-                    ticks.append((place, _tick_name(local, step, named)))
+                if place <= _TICK_ROOM and (not ticks or place - ticks[-1].place > 0.9 * _TICK_GAP):
+                    ticks.append(
+                        Tick(place, *_names(local, step if inside else axis.period, named))
+                    )
                     named = local
-        return ticks
+        major: list[float] = []
+        for tick in sorted(ticks, key=lambda tick: not tick.date):
+            if all(abs(tick.place - place) > _PHONE_TICK_GAP for place in major):
+                major += [tick.place] * (tick.place < 1 - _PHONE_TICK_GAP * 0.8)
+        return [replace(tick, is_minor=tick.place not in major) for tick in ticks]
 
     def _unfolded(self) -> Iterator[tuple[int, int]]:
         axis = self.volume.axis
@@ -159,17 +180,13 @@ class Chart:
                 yield axis.edges[bars[0]], axis.edges[bars[-1] + 1]
 
 
-def _tick_name(local: datetime, step: int, before: datetime | None) -> str:
-    """A second line gives the day or year, where that changes."""
+def _names(local: datetime, step: int, before: datetime | None) -> tuple[str, str]:
     if step >= 12 * MONTH:
-        return str(local.year)
+        return str(local.year), ""
     if step >= DAY:
         name = f"{local:%b}" if step >= MONTH else dates.day(local)
-        return name if before and before.year == local.year else f"{name}\n{local.year}"
-    if local.time() == time() and step >= DAY / 2:
-        return dates.day(local)
-    is_same_day = before and before.date() == local.date()
-    return f"{local:%H:%M}" if is_same_day or step >= DAY / 2 else f"{local:%H:%M}\n{dates.day(local)}"
+        return name, "" if before and before.year == local.year else str(local.year)
+    return f"{local:%H:%M}", "" if before and before.date() == local.date() else dates.day(local)
 
 
 def hang(places: Sequence[float]) -> list[Slot] | None:
@@ -187,11 +204,11 @@ def hang(places: Sequence[float]) -> list[Slot] | None:
 
     ways: list[list[tuple[float, Slot]]] = [[]]
     for place in places:
-        inside = [s for s in slots if 0 <= covers(place, s)[0] and covers(place, s)[1] <= 1]
+        inside = [s for s in slots if covers(place, s)[0] >= 0 and covers(place, s)[1] <= 1]
         ways = [
             [*way, (place, slot)]
             for way, slot in product(ways, inside)
             if not any(clash(hung, (place, slot)) for hung in way)
         ]
-    best = min(ways, key=lambda way: sum(slot.lane for _, slot in way), default=None)
+    best = min(ways, key=lambda way: sum(slot.lane**2 for _, slot in way), default=None)
     return None if best is None else [slot for _, slot in best]

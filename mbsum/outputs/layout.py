@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import groupby
 
 from mbsum.core.entries import Entry
 from mbsum.core.text.links import LINK_PATTERN
-from mbsum.core.text.wording import counted
+from mbsum.core.text.wording import clock, counted
 from mbsum.outputs import dates
 from mbsum.outputs.chart import Chart, Slot, hang
 from mbsum.pipeline.findings import Findings
@@ -18,7 +18,9 @@ _MOST_LABELS = 6
 _BEFORE_SPIKE, _AFTER_SPIKE = 3, 1
 """In bars. News comes a little before the peak of the talk about it."""
 _WHOLE_POST = 0.8
-_NOT_A_SENTENCE = re.compile(rf"{LINK_PATTERN}|^RT @\S+|(?:\s+(?:#\w+[.,]?|{LINK_PATTERN})){{2,}}\s*$")
+_SHORTEST_HEADLINE = 5
+_LINKS = re.compile(rf"{LINK_PATTERN}|^RT @\S+")
+_TAGS_AFTER_THE_END = re.compile(r"(?<=[.!?])(?: #\w+\.?)+$")
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Label:
     entry: int | None = None
     """The number of the entry that it leads to."""
     bar: int = 0
-    slot: Slot = Slot(0, False)
+    slot: Slot = field(default_factory=Slot)
 
 
 def title_of(found: Findings) -> str:
@@ -41,20 +43,22 @@ def title_of(found: Findings) -> str:
     times = [entry.time.astimezone(found.config.zone) for entry in found.entries if entry.time]
     if not subject and (main := main_events(found)):
         lead = min(main, key=lambda entry: entry.importance or 0)
-        if lead.heading and not lead.heading.endswith("…") and not lead.superseded_by:
+        if headline(lead) == lead.heading:
             return f"{lead.heading}, and other news"
     kind = "Timeline" if found.is_dated else "Summary"
     return f"{subject or kind}, {dates.days(min(times), max(times))}" if times else subject or kind
 
 
-def sentence(entry: Entry) -> str:
-    """The post without its links, and without tags that only trail it."""
-    return " ".join(_NOT_A_SENTENCE.sub("", entry.text).split()).strip(" -–:|") or entry.text
+def headline(entry: Entry) -> str:
+    """The heading if it can stand alone, or else the post."""
+    heading = entry.heading or ""
+    is_whole = len(heading.split()) >= _SHORTEST_HEADLINE and not heading.endswith("…")
+    return heading if is_whole else _sentence(entry)
 
 
 def own_heading(entry: Entry) -> str | None:
     """None if it would only say the post twice, or break off its opening words."""
-    heading, post = entry.heading or "", sentence(entry)
+    heading, post = entry.heading or "", _sentence(entry)
     is_opening = heading.endswith("…") and heading[:-1].lower() in post.replace("#", "").lower()
     return None if is_opening or len(heading) > _WHOLE_POST * len(post) else entry.heading
 
@@ -78,25 +82,26 @@ def by_day(found: Findings) -> Iterator[tuple[datetime | None, list[tuple[int, E
 
 def labels_on(chart: Chart, entries: Sequence[Entry]) -> list[Label]:
     """The spikes, and then the biggest events, as far as there is room. From left to right."""
-    dated = [(n, entry, chart.bar_at(entry.time)) for n, entry in _by_importance(entries) if entry.time]
+    dated = [
+        (n, entry, chart.bar_at(entry.time)) for n, entry in _by_importance(entries) if entry.time
+    ]
     wanted = []
     for bar, terms in chart.volume.spikes.items():
-        reach = (_BEFORE_SPIKE, _AFTER_SPIKE)
-        near = [(n, e) for n, e, at in dated if bar - reach[0] <= at <= bar + reach[1]]
+        near = [(n, e) for n, e, at in dated if -_BEFORE_SPIKE <= at - bar <= _AFTER_SPIKE]
         # An entry names a spike only if it is about what the spike's posts are.
-        fits = [sum(term.lstrip("#") in e.text.lower() for term in terms) for _, e in near]
+        fits = [sum(term in e.text.lower() for term in terms) for _, e in near]
         spike = chart.bars[bar]
         when = f"{spike.name} · {counted(spike.posts, 'post')}"
         label = Label(spike.middle, chart.heights[bar], when, ", ".join(terms), bar=bar)
         if any(fits):
             number, entry = near[fits.index(max(fits))]
-            label = replace(label, text=entry.heading or sentence(entry), entry=number)
+            label = replace(label, text=headline(entry), entry=number)
         wanted.append(label)
     for number, entry, bar in dated[:_MAIN_EVENTS]:
-        text, at = entry.heading or sentence(entry), chart.bars[bar]
+        text, at = headline(entry), chart.bars[bar]
         if entry.time and bar not in chart.volume.axis.folded:
             local = entry.time.astimezone(chart.zone)
-            when = dates.minute(local).replace(f" {local.year}", "")
+            when = dates.day(local) + clock(local, ", ")
             wanted.append(Label(at.middle, chart.heights[bar], when, text, number, bar))
 
     labels: list[Label] = []
@@ -106,6 +111,11 @@ def labels_on(chart: Chart, entries: Sequence[Entry]) -> list[Label]:
         if not is_told and len(labels) < _MOST_LABELS and (slots := hang([x.place for x in more])):
             labels = [replace(each, slot=slot) for each, slot in zip(more, slots, strict=True)]
     return sorted(labels, key=lambda label: label.place)
+
+
+def _sentence(entry: Entry) -> str:
+    words = " ".join(_LINKS.sub("", entry.text).split()).rstrip(" -–:|")
+    return _TAGS_AFTER_THE_END.sub("", words) or entry.text
 
 
 def _by_importance(entries: Sequence[Entry]) -> list[tuple[int, Entry]]:

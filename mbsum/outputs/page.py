@@ -1,5 +1,6 @@
 """A result as one HTML page that needs no script and no other file, or as a notebook's output."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from mbsum.core.entries import Support
 from mbsum.core.text import escaping
+from mbsum.core.text.links import LINK_PATTERN
 from mbsum.core.text.wording import clock, credited
 from mbsum.outputs import dates, layout, templating
 from mbsum.outputs.chart import LABEL_WIDTH, Chart
@@ -51,6 +53,8 @@ def environment(zone: ZoneInfo, *folders: Path) -> jinja2.Environment:
         minute=lambda time: dates.minute(time.astimezone(zone)),
         day=lambda time: dates.day(time.astimezone(zone)),
         clock=lambda time, before="": clock(time.astimezone(zone), before),
+        days=lambda first, last: dates.days(first.astimezone(zone), last.astimezone(zone)),
+        addresses_apart=_addresses_apart,
         credited=credited,
         url=escaping.url,
         share=lambda place: f"{100 * place:.2f}%",
@@ -61,13 +65,22 @@ def environment(zone: ZoneInfo, *folders: Path) -> jinja2.Environment:
 
 def context(found: Findings, prefix: str = "") -> dict[str, Any]:
     """What the templates show of one stream. ``prefix`` keeps its anchors apart from others'."""
-    volume = found.evidence.volume
+    volume, zone = found.evidence.volume, found.config.zone
+    years = {entry.time.astimezone(zone).year for entry in found.entries if entry.time}
     return {
         "summary": found,
         "prefix": prefix,
         "evidence": found.evidence,
         "stream": Support(found.input.posts, found.evidence.accounts),
-        "chart": volume and Chart(volume, found.config.zone),
+        "chart": volume and Chart(volume, zone),
+        "spans_years": len(years) > 1,
         "main_events": layout.main_events(found),
         "numbers": {entry.id: number for number, entry in enumerate(found.entries, 1)},
     }
+
+
+def _addresses_apart(line: str) -> Markup:
+    """An address in a post stays text, but can be set smaller than its words."""
+    pieces = re.split(f"({LINK_PATTERN})", escaping.one_line(line))
+    address = Markup('<span class="address">{}</span>')
+    return Markup().join(address.format(each) if n % 2 else each for n, each in enumerate(pieces))

@@ -1,7 +1,7 @@
 """A copy of a summary that holds no handle, mention, link or id, so that no format can show one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate
@@ -38,35 +38,50 @@ def pseudonymised(summary: Findings) -> Findings:
     """The stages have seen the real posts, so the choice is the same as without pseudonyms."""
     progress("Replacing handles, links and ids")
     mask = Mask(summary.corpus.posts)
-    [posts] = _posts([summary.corpus.posts], mask)
-    return _summary(summary, posts, mask)
+    [posts] = masked_posts([summary.corpus.posts], mask)
+    return masked_summary(summary, Corpus(posts, summary.corpus.describer), mask)
 
 
 def pseudonymised_groups(
     whole: GroupFindings, groups: Mapping[str | None, Findings]
 ) -> tuple[GroupFindings, dict[str | None, Findings]]:
     progress("Replacing handles, links and ids")
-    parts = [whole.posts, *(summary.corpus.posts for summary in groups.values())]
-    # A post whose id clashes with another group's has two spellings of it.
-    every = pl.concat(part.frame for part in parts).unique("id", keep="first", maintain_order=True)
-    mask = Mask(Posts(every))
-    all_masked, *masked = _posts(parts, mask)
+    real = {name: summary.corpus.posts for name, summary in groups.items()}
+    mask = mask_of_groups(whole.posts, real)
+    all_masked, *masked = masked_posts([whole.posts, *real.values()], mask)
     notes = _notes(whole.notes, whole.config, mask)
     posts, hidden = dict(zip(groups, masked, strict=True)), {}
-    # The order of the real names would tell something of them.
-    order = sorted(groups, key=lambda n: (n is None, -len(posts[n]), posts[n]["id"].to_list()))
-    for number, name in enumerate(order, 1):
-        shown = name and _group_name(name, groups[name], str(whole.config.group_by), mask)
-        if name and (not shown or shown in hidden or re.fullmatch(r"group\d+", shown)):
-            shown = f"group{number}"
-        hidden[shown] = _summary(groups[name], posts[name], mask)
+    for name, shown in masked_names(real, str(whole.config.group_by), mask):
+        corpus = Corpus(posts[name], groups[name].corpus.describer)
+        hidden[shown] = masked_summary(groups[name], corpus, mask)
     config = _config(whole.config, mask)
     return GroupFindings.of(all_masked, list(hidden.values()), config, notes), hidden
 
 
-def _group_name(name: str, group: Findings, group_by: str, mask: Mask) -> str:
+def mask_of_groups(whole: Posts, groups: Mapping[str | None, Posts]) -> Mask:
+    # A post whose id clashes with another group's has two spellings of it.
+    every = pl.concat(part.frame for part in (whole, *groups.values()))
+    return Mask(Posts(every.unique("id", keep="first", maintain_order=True)))
+
+
+def masked_names(
+    groups: Mapping[str | None, Posts], group_by: str, mask: Mask
+) -> Iterator[tuple[str | None, str | None]]:
+    """Each real name and what to show for it, largest group first."""
+    # The order of the real names would tell something of them.
+    ids = {name: mask.ids(posts["id"]).to_list() for name, posts in groups.items()}
+    taken = set()
+    for number, name in enumerate(sorted(ids, key=lambda n: (n is None, -len(ids[n]), ids[n])), 1):
+        shown = name and _group_name(name, groups[name], group_by, mask)
+        if name and (not shown or shown in taken or re.fullmatch(r"group\d+", shown)):
+            shown = f"group{number}"
+        taken.add(shown)
+        yield name, shown
+
+
+def _group_name(name: str, group: Posts, group_by: str, mask: Mask) -> str:
     """Empty for a name that may stand for a person: a file, a long number, a lone account's."""
-    field, authors = own_field(group_by), group.corpus.posts["author"]
+    field, authors = own_field(group_by), group["author"]
     if field == "lang":
         return name
     if field == "author" or _PERSONAL.search(group_by):
@@ -77,9 +92,13 @@ def _group_name(name: str, group: Findings, group_by: str, mask: Mask) -> str:
     return mask.account(name) if (shown := mask.text(name)) == "[name]" else shown
 
 
-def _summary(summary: Findings, posts: Posts, mask: Mask) -> Findings:
-    real, corpus = summary.analysis, Corpus(posts, summary.corpus.describer)
-    episodes, subject = _key_terms(summary, corpus, mask)
+def masked_summary(summary: Findings, corpus: Corpus, mask: Mask) -> Findings:
+    """``corpus`` holds the summary's `masked_posts`."""
+    real, posts, safe = summary.analysis, corpus.posts, _safe_terms(summary, corpus, mask)
+    episodes, volume = _episodes(summary.episodes, safe), summary.evidence.volume
+    if volume:
+        spikes = {bar: _among(terms, safe) for bar, terms in volume.spikes.items()}
+        volume = replace(volume, spikes=spikes)
     # A ranker's details can hold anything, in any spelling, so none of them is safe to keep.
     scores = replace(real.scores, details={}, notes=())
     notes = _notes(summary.notes, summary.config, mask)
@@ -95,7 +114,13 @@ def _summary(summary: Findings, posts: Posts, mask: Mask) -> Findings:
         posts={masked[id_].id: masked[id_] for id_ in summary.evidence.posts},
         start=_minute(summary.evidence.start),
         end=_minute(summary.evidence.end),
-        subject=subject,
+        subject=tuple(
+            phrase
+            for phrase in summary.evidence.subject
+            if all(safe & _as_terms(word) for word in phrase.split())
+            and mask.text(phrase) == phrase
+        ),
+        volume=volume,
         left_out={label: masked[id_].id for label, id_ in summary.evidence.left_out.items()},
     )
     return replace(
@@ -123,7 +148,7 @@ def _entry(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> Entry:
     )
 
 
-def _posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:
+def masked_posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:
     """All in one pass, since a pass costs as much as the mask is large."""
     real = pl.concat(part.frame for part in parts)
     frame = real.with_columns(
@@ -141,30 +166,41 @@ def _posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:
     ]
 
 
-def _key_terms(summary: Findings, masked: Corpus, mask: Mask) -> tuple[Episodes, tuple[str, ...]]:
-    """The episodes and the subject, less terms from something hidden, such as an address."""
-    before = summary.corpus.terms
+def _safe_terms(summary: Findings, masked: Corpus, mask: Mask) -> set[str]:
+    """The terms that the summary shows, less those from something hidden, such as an address."""
+    before, evidence = summary.corpus.terms, summary.evidence
     names = before.names.filter(before.stems.is_in(masked.terms.stems.implode()))
-    moments = summary.episodes.moments
-    subject = summary.evidence.subject
-    named = (subject, *moments.terms, *(episode.terms for episode in summary.episodes.items))
+    named = [
+        *(_as_terms(word) for phrase in evidence.subject for word in phrase.split()),
+        *(evidence.volume.spikes.values() if evidence.volume else ()),
+        *summary.episodes.moments.terms,
+        *(episode.terms for episode in summary.episodes.items),
+    ]
     names = names.filter(names.is_in([term for terms in named for term in terms]))
-    safe = set(names.filter(mask.texts(names) == names))
+    return set(names.filter(mask.texts(names) == names))
+
+
+def _as_terms(word: str) -> set[str]:
+    return {word.lower(), f"#{word.lower()}"}
+
+
+def _among(terms: Sequence[str], safe: set[str]) -> tuple[str, ...]:
+    return tuple(term for term in terms if term in safe)
+
+
+def _episodes(episodes: Episodes, safe: set[str]) -> Episodes:
     items = tuple(
         replace(
             episode,
             onset=_minute(episode.onset),
             peak=_minute(episode.peak),
             end=_minute(episode.end),
-            terms=tuple(term for term in episode.terms if term in safe),
+            terms=_among(episode.terms, safe),
         )
-        for episode in summary.episodes.items
+        for episode in episodes.items
     )
-    kept = tuple(tuple(term for term in terms if term in safe) for terms in moments.terms)
-    episodes = replace(
-        summary.episodes, items=items, moments=replace(moments, terms=kept), notes=()
-    )
-    return episodes, tuple(term for term in subject if term in safe)
+    kept = tuple(_among(terms, safe) for terms in episodes.moments.terms)
+    return replace(episodes, items=items, moments=replace(episodes.moments, terms=kept), notes=())
 
 
 def _minute(time: datetime | None) -> datetime | None:

@@ -42,11 +42,11 @@ class Volume:
     def explained_by(self, corpus: Corpus) -> Self:
         """With each spike's terms. The corpus holds the posts that were counted."""
         rows = corpus.posts.seconds.searchsorted(self.axis.edges)
-        usual = np.bincount(corpus.presence.indices, minlength=len(corpus.terms))
+        usual = np.bincount(corpus.words.indices, minlength=len(corpus.terms))
 
         def terms(bar: int) -> tuple[str, ...]:
             texts = np.unique(corpus.text_of[rows[bar] : rows[bar + 1]])
-            uses = np.bincount(corpus.presence[texts].indices, minlength=len(usual))
+            uses = np.bincount(corpus.words[texts].indices, minlength=len(usual))
             ratio = (uses + 1) / (usual * len(texts) / len(corpus.leads) + 1)
             weight = uses * np.log(ratio) * (uses >= _LEAST_USES) * (ratio >= _LEAST_RATIO)
             best = np.argsort(-weight.round(6), kind="stable")[:_SPIKE_TERMS]

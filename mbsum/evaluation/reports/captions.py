@@ -8,10 +8,8 @@ from mbsum.evaluation.comparison.bounds import DRAWS
 from mbsum.evaluation.comparison.measures import Metric
 from mbsum.evaluation.comparison.results import Comparison
 from mbsum.evaluation.rouge import wording_of
-from mbsum.evaluation.statistics import RESAMPLES, SIGNIFICANT, Difference
+from mbsum.evaluation.statistics import RESAMPLES, SIGNIFICANT, Difference, fewest_topics
 
-_FEWEST_TOPICS = 6
-"""With n topics, no two-sided permutation test gives a p-value below 2 / 2**n."""
 _METHODS = {
     measures.TIMELINE: "ROUGE F between aligned days (align+ m:1), and F1 of the days themselves. "
     "A summary without dates is unscored.",
@@ -67,8 +65,11 @@ def verdict(means: Mapping[str, float], gaps: Mapping[str, Difference], topics: 
     if len(means) > 1:
         best = [name for name, mean in means.items() if mean > max(means.values()) - 1e-9]
         sentences.append(f"Highest score: {', '.join(best)}.")
-    if 1 < topics < _FEWEST_TOPICS:
-        sentences.append(f"{topics} topics are too few for any difference to be significant.")
+    if topics > 1 and gaps and topics < (needed := fewest_topics(len(gaps))):
+        sentences.append(
+            f"{topics} topics are too few for any difference to be significant: "
+            f"{counted(len(gaps), 'comparison')} would take at least {needed}."
+        )
     elif topics > 1 and gaps:
         sure = {n: gap.estimate.mean for n, gap in gaps.items() if (gap.p or 1) < SIGNIFICANT}
         groups = {

@@ -1,5 +1,7 @@
 """A report as LaTeX tables, to be ``\\input`` into a document that loads booktabs."""
 
+import re
+
 from mbsum.core.text.escaping import one_line
 from mbsum.evaluation.comparison.results import Comparison
 from mbsum.evaluation.reports import captions
@@ -30,6 +32,8 @@ def as_latex(comparison: Comparison) -> str:
 
 def _table(table: Table) -> str:
     caption = " ".join(filter(None, [f"{table.title}.", *table.notes, table.verdict]))
+    # Without the number of topics, so that a reference outlives a larger run.
+    label = "-".join(re.findall("[a-z0-9]+", table.title.partition(",")[0].lower()))
     alignment = ("l" * table.text_columns).ljust(len(table.header), "r")
     header, *rows = (
         " & ".join(map(_cell, row)) + r" \\" for row in [list(map(Cell, table.header)), *table.rows]
@@ -42,6 +46,7 @@ def _table(table: Table) -> str:
             *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
             r"\end{tabular}",
             rf"\caption{{{_escaped(caption)}}}",
+            rf"\label{{tab:{label}}}",
             r"\end{table*}",
         ]
     )

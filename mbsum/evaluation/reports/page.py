@@ -52,7 +52,17 @@ def as_html(comparison: Comparison) -> str:
         sections=[_section(comparison, metric) for metric in comparison.metrics],
         systems=tables.systems_table(comparison),
         remarks=tables.remarks(comparison),
+        columns=_with_summaries(comparison),
     )
+
+
+def _with_summaries(comparison: Comparison) -> list[str]:
+    return [
+        system.name
+        for system in comparison.systems
+        for outcomes in [comparison.outcomes_of(system.name).values()]
+        if any(outcome.lines is not None or outcome.error for outcome in outcomes)
+    ]
 
 
 def _section(comparison: Comparison, metric: Metric) -> _Section:

@@ -1,0 +1,90 @@
+"""``mbsum explore``"""
+
+import hashlib
+import threading
+import webbrowser
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, get_app_dir
+
+from mbsum.cli import console, flags
+from mbsum.core.files import check_outputs
+from mbsum.core.text.wording import tallied
+
+if TYPE_CHECKING:
+    from mbsum.explorer.journal import Changes
+
+
+@flags.with_reading
+def explore(
+    inputs: Annotated[
+        list[str] | None,
+        Argument(metavar="INPUT", help="Files or folders of posts; - is standard input."),
+    ] = None,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, show_default=False, help="[default: any free]")
+    ] = 0,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    edits: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Keep the edits here. [default: among your settings]"),
+    ] = None,
+    detector: flags.Detector = None,
+    ranker: flags.Ranker = None,
+    composer: flags.Composer = None,
+    describer: flags.Describer = None,
+    budget: flags.Budget = None,
+    config: flags.ConfigFile = None,
+    settings: flags.Settings = None,
+    seed: flags.Seed = None,
+    group_by: flags.GroupBy = None,
+    top_groups: flags.TopGroups = None,
+    pseudonymise: Annotated[
+        bool | None,
+        Option("--pseudonymise", "--pseudonymize", help="Hide handles, mentions, links and ids."),
+    ] = None,
+    plugin: flags.Plugins = None,
+    **reading: Any,
+) -> None:
+    """Search the posts and edit their timeline, in your browser."""
+    from mbsum.explorer.journal import Changes, Journal
+    from mbsum.explorer.server import Server, listen
+    from mbsum.explorer.session import Session
+    from mbsum.explorer.streams import Collection
+    from mbsum.pipeline.editing import edits_of, with_real_ids
+    from mbsum.pipeline.stages import Stages
+
+    flags.load_plugins(plugin)
+    stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
+    groups = {"group_by": group_by, "top_groups": top_groups}
+    given = {**stages, **groups, **reading, "pseudonymise": pseudonymise or None}
+    chosen = Stages(flags.configure(config, settings, budget=budget, seed=seed, **given)).config
+    names = inputs or chosen.found_input() or [str(console.sample("input"))]
+    check_outputs(filter(None, [edits]), flags.files_of(names))
+
+    with listen(port) as listener:
+        collection = Collection.read(flags.sources(names), chosen)
+        whole = collection.whole
+        chosen = with_real_ids(chosen, whole).updated({"input": names})
+        edits_of(chosen, whole)  # Refuses an unknown id, as mbsum run does.
+        start = Changes(chosen.title, chosen.pin, chosen.drop)
+        journal = Journal(edits or _usual_file(names, whole.fingerprint, start), start)
+        server = Server(Session(collection, chosen, journal), listener)
+        console.show(f"{server.address}\n")
+        if whole.skipped:
+            console.say(f"Skipped: {tallied(whole.skipped)}.")
+        console.say(f"Edits are kept in {journal.path}. Press Ctrl-C to stop.")
+        if not no_browser:
+            # A browser in the terminal would not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+        server.run()
+
+
+def _usual_file(names: list[str], fingerprint: str, start: "Changes") -> Path:
+    """By the input's paths, so that the edits stay when its files grow."""
+    paths = sorted(fingerprint if name == "-" else str(Path(name).resolve()) for name in names)
+    key = repr([paths, start.title, start.pin, start.drop])
+    return Path(
+        get_app_dir("mbsum"), "edits", f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+    )

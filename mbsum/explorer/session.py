@@ -1,0 +1,144 @@
+"""Summaries of any view, made by the command line's own stages, and kept for the next request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from mbsum.core.corpus import Corpus
+from mbsum.core.progress import progress, quietly
+from mbsum.core.time_axis import TimeAxis
+from mbsum.explorer.journal import Changes, Journal
+from mbsum.explorer.streams import Collection, Stream, View
+from mbsum.outputs import pseudonyms
+from mbsum.outputs.result import Result
+from mbsum.outputs.summary import Summaries, Summary
+from mbsum.pipeline.analysis import Analysis
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.evidence import findings_of
+from mbsum.pipeline.findings import Findings, GroupFindings
+from mbsum.pipeline.stages import Stages
+from mbsum.pipeline.volume import Volume
+from mbsum.plugin import stage_files
+from mbsum.plugin.composing import require_room
+
+_NARROWED_VIEWS_KEPT = 6
+
+
+@dataclass(eq=False)
+class Selected:
+    """A view's posts, and what has been worked out about them so far."""
+
+    stream: Stream
+    around: Volume | None
+    """All posts in its stretch of time, whether or not they match its search."""
+    analysis: Analysis | None = None
+    findings: Findings | None = None
+    """With the latest pins and drops."""
+
+    @cached_property
+    def shown_corpus(self) -> Corpus:
+        return Corpus(self.stream.shown)
+
+    @property
+    def volume(self) -> Volume | None:
+        return self.around and Volume.on(self.around.axis, self.stream.real.seconds, {})
+
+
+class Session:
+    def __init__(self, collection: Collection, config: Config, journal: Journal) -> None:
+        self.collection, self.journal = collection, journal
+        self.config = Stages(config).config
+        self._whole = lru_cache(None)(self._select)
+        self._narrowed = lru_cache(_NARROWED_VIEWS_KEPT)(self._select)
+
+    def selected(self, view: View) -> Selected:
+        return self._narrowed(view) if view.is_narrowed else self._whole(view)
+
+    def analysis(self, view: View) -> Analysis:
+        """Of the real posts. Its picks are not those of any one state of the edits."""
+        selected = self.selected(view)
+        if selected.analysis is None:
+            # A stage's own file would be written again for every view.
+            with stage_files.withholding():
+                stages = Stages(self._config(view, Changes()))
+                selected.analysis = stages.analyse(Corpus(selected.stream.real))
+        return selected.analysis
+
+    def shown(self, view: View, changes: Changes) -> Findings:
+        """On the explorer's time axis, with every episode's life cycle, and safe to show."""
+        selected, found = self.selected(view), self._findings(view, changes)
+        if selected.around:
+            seconds, labels = selected.stream.real.seconds, found.episodes.labels
+            parts = {label: seconds[np.flatnonzero(labels == label)] for label in found.stories}
+            volume = Volume.on(selected.around.axis, seconds, parts).explained_by(found.corpus)
+            found = replace(found, evidence=replace(found.evidence, volume=volume))
+        mask = self.collection.mask
+        return pseudonyms.masked_summary(found, selected.shown_corpus, mask) if mask else found
+
+    def exported(self, view: View, changes: Changes) -> Result:
+        """What ``mbsum run`` gives. Unless the view is narrowed, that holds every group."""
+        result: Summary | Summaries
+        if self.config.group_by and not view.is_narrowed:
+            result = self._all_groups(changes)
+        else:
+            result = Summary.of(self._findings(view, changes))
+        return result.pseudonymised() if self.config.pseudonymise else result
+
+    def edit(self, changed: Callable[[Changes], Changes]) -> None:
+        def checked(before: Changes) -> Changes:
+            after = changed(before)
+            added = tuple(id_ for id_ in after.pin if id_ not in before.pin)
+            for stream in self.collection.streams if added else ():
+                if stream.rows_of(added):
+                    pins = tuple(stream.rows_of(after.pin).values())
+                    require_room(Corpus(stream.real), Stages(self.config).budget, pins)
+            return after
+
+        self.journal.change(checked)
+
+    def _select(self, view: View) -> Selected:
+        whole = self.collection.stream(view.group)
+        stream, seconds = whole.narrowed(view), whole.real.seconds
+        if view.start is not None:
+            seconds = seconds[seconds >= view.start]
+        if view.end is not None:
+            seconds = seconds[seconds < view.end]
+        axis = TimeAxis.fit(seconds, self.config.zone)
+        return Selected(stream, axis and Volume.on(axis, seconds, {}))
+
+    def _config(self, view: View, changes: Changes) -> Config:
+        """An edit holds in every view that has its post. Pseudonyms come after the stages."""
+        config = self.config.for_one_group() if self.config.group_by else self.config
+        edits = _known(changes, self.selected(view).stream)
+        return replace(view.within(config), **vars(edits), pseudonymise=False)
+
+    def _findings(self, view: View, changes: Changes) -> Findings:
+        selected, stages = self.selected(view), Stages(self._config(view, changes))
+        edits = (stages.config.pin, stages.config.drop)
+        if selected.findings is None or edits != (
+            selected.findings.config.pin,
+            selected.findings.config.drop,
+        ):
+            with stage_files.withholding():
+                analysis = stages.revise(self.analysis(view))
+            progress("Tracing each entry's news")
+            selected.findings = findings_of(analysis, stages.config)
+        return replace(selected.findings, config=stages.config)
+
+    def _all_groups(self, changes: Changes) -> Summaries:
+        whole, streams, groups = self.collection.whole, self.collection.streams, {}
+        config = replace(self.config, **vars(_known(changes, Stream(whole, whole))))
+        for number, stream in enumerate(streams):
+            progress(f"Summarising group {number + 1} of {len(streams)}")
+            with quietly():
+                found = self._findings(View(number), changes)
+            groups[stream.name] = replace(found, config=config.for_one_group())
+        together = GroupFindings.of(whole, list(groups.values()), config, whole.notes)
+        return Summaries.gathering(together, groups)
+
+
+def _known(changes: Changes, stream: Stream) -> Changes:
+    pin, drop = (tuple(stream.rows_of(ids)) for ids in (changes.pin, changes.drop))
+    return replace(changes, pin=pin, drop=drop)
