@@ -1,5 +1,7 @@
 """Fixtures for the whole suite. Every post in the tests was written for them."""
 
+import os
+import shutil
 import subprocess
 import sys
 
@@ -33,3 +35,16 @@ def cli(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Outside CI, its tests are skipped if there is none on the PATH."""
+    from playwright.sync_api import sync_playwright
+
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    chromium = next(filter(None, map(shutil.which, names)), None)
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)

@@ -38,7 +38,7 @@ NOT_RUN = {
         r"|python3? -m (venv|spacy download) |(source|\.) \S+/activate$"
     ),
     "runs these tests": r"(pytest|\.ci/run)$",
-    "never ends": r"mbsum fetch .*--follow",
+    "never ends": r"mbsum explore|mbsum fetch .*--follow",
     "installs or runs Bluesky's own server": r"npm install |tests/networks/real_bluesky/run ",
 }
 

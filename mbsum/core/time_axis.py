@@ -1,5 +1,6 @@
 """The bars in which a summary counts posts over time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Self
@@ -22,6 +23,7 @@ _FEWEST_BARS, _MOST_BARS, _POSTS_PER_BAR = 30, 150, 4
 _THIN = 8
 """A stretch may be folded if its posts come this many times more slowly than the rest."""
 _LEAST_SAVED, _MOST_FOLDED_POSTS, _MOST_FOLDS, _STRAYS = 0.2, 0.1, 5, 0.01
+_BESIDE_HOLE = 10
 _EPOCH, _FIRST_MONDAY = datetime(1970, 1, 1, tzinfo=UTC), 4 * DAY
 _EARLIEST, _LATEST = -62_135_000_000, 253_402_000_000
 
@@ -39,6 +41,8 @@ class TimeAxis:
     period: int
     """Seconds per bar, but for the folded."""
     folded: list[int]
+    holes: list[tuple[int, int]]
+    """The start and end of each silence amid busy posting that is too short to fold."""
 
     @classmethod
     def fit(cls, seconds: Floats, zone: ZoneInfo) -> Self | None:
@@ -57,7 +61,12 @@ class TimeAxis:
         ends = [min(times[0], parts[0][0]), max(times[-1] + grain, parts[-1][-1])]
         edges = np.unique(np.concatenate([ends, *parts]))
         is_plain = np.isin(edges[:-1], np.concatenate([part[:-1] for part in parts]))
-        return cls(edges.tolist(), period, np.flatnonzero(~is_plain).tolist())
+        holes = [
+            (start, end)
+            for start, end in _silences(np.sort(dated), period, zone)
+            if any(first <= start and end <= last for first, last in runs)
+        ]
+        return cls(edges.tolist(), period, np.flatnonzero(~is_plain).tolist(), holes)
 
     @property
     def bars(self) -> int:
@@ -69,9 +78,9 @@ class TimeAxis:
 
 
 def local_time(seconds: float, zone: ZoneInfo) -> datetime:
-    return (_EPOCH + timedelta(seconds=float(min(max(seconds, _EARLIEST), _LATEST)))).astimezone(
-        zone
-    )
+    """Held within the years that a `datetime` can have in any zone."""
+    held = float(min(max(seconds, _EARLIEST), _LATEST))
+    return (_EPOCH + timedelta(seconds=held)).astimezone(zone)
 
 
 def round_times(first: int, last: int, period: int, zone: ZoneInfo) -> Ints:
@@ -93,6 +102,17 @@ def round_times(first: int, last: int, period: int, zone: ZoneInfo) -> Ints:
         months = np.arange(months[0] - months[0] % step, months[1] + step + 1, step)
         walls = months.astype("M8[M]").astype("M8[s]").astype(np.int64)
     return np.array([wall - offset(wall - offset(wall)) for wall in walls])
+
+
+def _silences(times: Floats, period: int, zone: ZoneInfo) -> Iterator[tuple[int, int]]:
+    """Gaps that last longer than many posts take on either side, cut to whole bars or days."""
+    for at in np.flatnonzero(np.diff(times) >= period / 2):
+        before, after = times[at], times[at + 1]
+        if _BESIDE_HOLE <= at < len(times) - 1 - _BESIDE_HOLE:
+            sides = before - times[at - _BESIDE_HOLE], times[at + 1 + _BESIDE_HOLE] - after
+            start, end = round_times(int(before), int(after), min(period, DAY), zone)[[1, -2]]
+            if end - start >= max(*sides, period / 2):
+                yield int(start), int(end)
 
 
 def _busy_runs(times: Ints, counts: Ints, grain: int) -> list[tuple[int, int]]:

@@ -33,7 +33,9 @@ class Fragments:
 
     def preview(self, view: View) -> str:
         """What can be shown before the summary is made."""
-        return self._render("preview.html", **self._scope(view, self._session.selected(view).volume))
+        return self._render(
+            "preview.html", **self._scope(view, self._session.selected(view).volume)
+        )
 
     def summary(self, view: View, changes: Changes) -> str:
         found = self._session.shown(view, changes)
@@ -89,13 +91,13 @@ class Fragments:
         selected, stretch = self._session.selected(view), None
         if view.start is not None and view.end is not None:
             stretch = dates.stretch(*(local_time(at, self._zone) for at in (view.start, view.end)))
-        collected = selected.around.total if view.query and selected.around else None
         return {
             "view": view,
             "stretch": stretch,
             "size": len(selected.stream.real),
             "label": selected.stream.label,
-            "chart": volume and Chart(volume, self._zone, collected),
+            "chart": volume and Chart(volume, self._zone),
+            "around": selected.around.total if view.query and selected.around else None,
         }
 
     def _render(self, name: str, **shown: Any) -> str:

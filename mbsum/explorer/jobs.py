@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 from mbsum.core.progress import LOGGER
 
 _Result = TypeVar("_Result")
-_PATIENCE, _FORGOTTEN = 0.1, 5.0
+_PATIENCE, _FORGOTTEN = 0.05, 5.0
 """Seconds: how long a request waits, and after how long without one a job is not started."""
 _running = threading.local()
 

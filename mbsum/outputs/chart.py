@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,14 +17,12 @@ from mbsum.pipeline.volume import Volume
 
 _FOLD_WIDTH, _FEWEST_COLUMNS = 0.09, 12
 _TICK_GAP, _PHONE_TICK_GAP, _TICK_ROOM = 0.07, 0.16, 0.94
-_FULL_BAR, _LONG_RUN = 20, 4
-"""An empty bar between full ones is no chance, and nor is a long run between thinner ones."""
 LABEL_WIDTH, _LABEL_GAP, _LANES = 0.22, 0.012, 3
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """One bar, or a run of them."""
+    """A bar or a hole."""
 
     start: int
     end: int
@@ -67,13 +65,12 @@ class Tick:
 class Chart:
     volume: Volume
     zone: ZoneInfo
-    collected: list[int] | None = None
-    """All posts in each bar, if the volume counts only those that match a search."""
 
     @property
     def period(self) -> str:
         """What one bar spans: "hour", "2 days"."""
-        return dates.length(self.volume.axis.period).removeprefix("1 ")
+        length = dates.length(self.volume.axis.period)
+        return "week" if length == "7 days" else length.removeprefix("1 ")
 
     @cached_property
     def _places(self) -> Floats:
@@ -92,32 +89,28 @@ class Chart:
         bar = np.searchsorted(self.volume.axis.edges, moment.timestamp(), "right") - 1
         return int(np.clip(bar, 0, self.volume.axis.bars - 1))
 
-    def stretch(self, first: int, last: int) -> Stretch:
-        start, end = self.volume.axis.edges[first], self.volume.axis.edges[last + 1]
-        left, right = self._places[[first, last + 1]].tolist()
-        name = dates.stretch(local_time(start, self.zone), local_time(end, self.zone))
-        posts = sum(self.volume.total[first : last + 1])
-        return Stretch(start, end, left, right - left, posts, name)
+    @cached_property
+    def spans_years(self) -> bool:
+        first, last = self.volume.axis.edges[0], self.volume.axis.edges[-1] - 1
+        return local_time(first, self.zone).year != local_time(last, self.zone).year
 
     @cached_property
     def bars(self) -> list[Stretch]:
-        return [self.stretch(bar, bar) for bar in range(self.volume.axis.bars)]
+        spans = pairwise(self.volume.axis.edges)
+        return [self._stretch(*span, n) for span, n in zip(spans, self.volume.total, strict=True)]
 
     @property
     def folds(self) -> list[Stretch]:
         return [self.bars[bar] for bar in self.volume.axis.folded]
 
-    @cached_property
+    @property
     def holes(self) -> list[Stretch]:
-        """Empty bars between full ones, which are too short to fold."""
-        total, holes = self.collected or self.volume.total, []
-        for is_empty, run in groupby(range(len(total)), lambda bar: not total[bar]):
-            bars = list(run)
-            sides = total[max(bars[0] - 1, 0)], total[min(bars[-1] + 1, len(total) - 1)]
-            is_folded = set(bars) & set(self.volume.axis.folded)
-            if is_empty and not is_folded and min(sides) * min(len(bars), _LONG_RUN) >= _FULL_BAR:
-                holes.append(self.stretch(bars[0], bars[-1]))
-        return holes
+        return [self._stretch(start, end, 0) for start, end in self.volume.axis.holes]
+
+    def _stretch(self, start: int, end: int, posts: int) -> Stretch:
+        times = local_time(start, self.zone), local_time(end, self.zone)
+        left, name = self.place(start), dates.stretch(*times, with_year=self.spans_years)
+        return Stretch(start, end, left, self.place(end) - left, posts, name)
 
     def levels(self, counts: Sequence[int]) -> Floats:
         """Posts per period. A folded bar stands at its mean."""
@@ -156,7 +149,7 @@ class Chart:
         pace = min(bar.width for bar in self.bars) / axis.period
         fitting = (p for p in PERIODS if p >= axis.period and p * pace >= _TICK_GAP)
         step, named = next(fitting, PERIODS[-1]), None
-        for first, last in self._unfolded():
+        for first, last in self.unfolded():
             times = round_times(first, last, step, self.zone).tolist()
             inside = [each for each in times if first <= each < last]
             for seconds in inside or [first]:
@@ -172,7 +165,8 @@ class Chart:
                 major += [tick.place] * (tick.place < 1 - _PHONE_TICK_GAP * 0.8)
         return [replace(tick, is_minor=tick.place not in major) for tick in ticks]
 
-    def _unfolded(self) -> Iterator[tuple[int, int]]:
+    def unfolded(self) -> Iterator[tuple[int, int]]:
+        """The start and end of each run of plain bars."""
         axis = self.volume.axis
         for is_folded, run in groupby(range(axis.bars), lambda bar: bar in axis.folded):
             if not is_folded:

@@ -28,16 +28,21 @@ def days(first: datetime, last: datetime) -> str:
     return f"{first.day}–" * (first.day != last.day) + f"{last.day} {end}"
 
 
-def stretch(start: datetime, end: datetime) -> str:
-    """From ``start`` to just before ``end``: "22 Oct, 14:00–14:15", "23 Apr to 25 Apr"."""
+def stretch(start: datetime, end: datetime, *, with_year: bool = False) -> str:
+    """From ``start`` to just before ``end``: "22 Oct, 14:00–14:15", "23–25 Apr"."""
     last = end - timedelta(minutes=1)
-    years = start.year != last.year
-    first_day, last_day = (day(each) + f" {each.year}" * years for each in (start, last))
-    if start.time() == end.time() == time():
-        return first_day if first_day == last_day else f"{first_day} to {last_day}"
-    if first_day == last_day:
-        return f"{first_day}, {start:%H:%M}" + f"–{end:%H:%M}" * (start != last)
-    return f"{first_day}, {start:%H:%M} to {day(end)}{f' {end.year}' * years}, {end:%H:%M}"
+    is_same_year = start.year == last.year
+    first_day = day(start) + f" {start.year}" * (not is_same_year)
+    year = f" {last.year}" * (with_year or not is_same_year)
+    is_whole_days = start.time() == end.time() == time()
+    if start.date() == last.date():
+        hours = f", {start:%H:%M}" + f"–{end:%H:%M}" * (start != last)
+        return first_day + year + hours * (not is_whole_days)
+    if not is_whole_days:
+        return f"{first_day}, {start:%H:%M} to {day(end)}{year and f' {end.year}'}, {end:%H:%M}"
+    if is_same_year and start.month == last.month:
+        return f"{start.day}–{day(last)}{year}"
+    return f"{first_day} to {day(last)}{year}"
 
 
 def length(seconds: float) -> str:

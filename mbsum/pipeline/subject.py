@@ -28,7 +28,7 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
 
     texts = corpus.posts["text"]
     sample = [*texts.gather(rows), *texts.gather_every(len(texts) // _SPELLED_FROM + 1)]
-    spellings = Counter(word for text in sample for word in re.findall(r"#?\w+", text))
+    spellings = Counter(word for text in sample for word in re.findall(r"[#$]?\w+", text))
 
     def spelled(name: str) -> str:
         alike = (word for word, _ in spellings.most_common() if word.lower() == name)

@@ -1,27 +1,14 @@
-"""The page in headless Chromium. Outside CI, these are skipped if there is none on the PATH."""
+"""The page in headless Chromium."""
 
-import os
 import re
-import shutil
+from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from playwright import sync_api as playwright
 
 import mbsum
 from streams import planted
-
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
@@ -61,33 +48,62 @@ def test_posts_load_nothing_and_run_nothing(show, awkward):
     assert page.locator("article blockquote").first.inner_text() == awkward.entries[0].text
 
 
-def test_choosing_an_episode_leads_to_its_entry(show, timeline):
+@pytest.mark.parametrize("width", [390, 1100])
+def test_the_first_screen_says_what_happened(show, timeline, width):
+    page = show(timeline, width)
+    assert page.inner_text("h1") == "Varnmouth, 4–13 November 2024"
+    for event in page.locator(".main-events a").all():
+        playwright.expect(event).to_be_in_viewport(ratio=1)
+    page.locator(".main-events a").first.click()
+    playwright.expect(page.locator("article.main:target")).to_be_in_viewport()
+    assert not page.get_by_text("The ranker placed it").first.is_visible()
+    assert not page.locator("#method pre").is_visible()
+
+
+def test_the_chart_and_the_entries_lead_to_each_other(show, timeline):
     page = show(timeline)
-    last = max(timeline.entries, key=lambda entry: timeline.episodes.items[entry.episode].size)
-    first = next(entry for entry in timeline.entries if entry.episode == last.episode)
-    page.click(f"#row-{first.episode}")
-    playwright.expect(page.locator("article:target")).to_be_in_viewport()
-    assert first.text in page.inner_text("article:target")
+    label = page.locator(".labels a").last
+    number = int(label.get_attribute("href").removeprefix("#entry-"))
+    label.click()
+    assert timeline.entries[number - 1].text in page.inner_text("article:target")
+    page.click("article:target .locator")
+    playwright.expect(page.locator(f"#mark-{number}:target")).to_be_in_viewport()
+    page.click(".mark:target")
+    playwright.expect(page.locator(f"#entry-{number}:target")).to_be_in_viewport()
 
 
-def test_an_episode_is_drawn_in_one_place_on_both_charts(show, timeline):
-    page, episode = show(timeline), timeline.entries[-1].episode
-    shape, row = (
-        page.locator(f"#{part}-{episode} path").bounding_box() for part in ("shape", "row")
-    )
-    assert shape["width"] > 0
-    assert (shape["x"], shape["width"]) == pytest.approx((row["x"], row["width"]), abs=1)
+@pytest.mark.parametrize("width", [320, 850, 1400])
+def test_no_words_of_the_chart_overlap_or_shrink(show, timeline, width):
+    words = show(timeline, width).locator(".chart :is(.labels li > *, .axis span):visible")
+    boxes = words.evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())")
+    assert len(boxes) > 8
+    for a, b in combinations(boxes, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+        assert min(across, down) < 1
+    assert min(words.evaluate_all("a => a.map(e => parseFloat(getComputedStyle(e).fontSize))")) > 11
+
+
+def test_a_correction_is_linked_both_ways_and_a_new_entry_is_marked(show, timeline):
+    first, *middle, last = (replace(each, superseded_by=None) for each in timeline.entries)
+    entries = (replace(first, superseded_by=last.id), *middle, replace(last, new=True))
+    page = show(replace(timeline, entries=entries))
+    assert page.inner_text("#entry-1 .follow-up").startswith("Updated or disputed by")
+    page.click("#entry-1 .follow-up a")
+    assert page.locator("article:target .new").count() == page.locator("article .new").count() == 1
+    page.click("article:target .follow-up a")
+    playwright.expect(page.locator("#entry-1:target")).to_be_in_viewport()
 
 
 def test_the_keyboard_reaches_an_entry_and_its_related_posts(show, timeline):
     page = show(timeline)
-    for key in ["Tab"] * 4 + ["Enter"]:
+    for key in ("Tab", "Enter"):
         page.keyboard.press(key)
-    playwright.expect(page.locator("#entry-1")).to_be_focused()
-    for _ in range(page.locator("#entry-1 a:visible").count() + 1):
+    playwright.expect(page.locator("article:target")).to_be_focused()
+    for _ in range(page.locator("article:target a:visible").count() + 1):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    assert page.locator("#entry-1 details blockquote").first.is_visible()
+    assert page.locator("article:target details blockquote").first.is_visible()
 
 
 @pytest.mark.parametrize("summary", ["timeline", "awkward"])
@@ -104,26 +120,26 @@ def test_each_group_has_anchors_of_its_own_and_fits_a_phone(show):
     assert len(ids) == len(set(ids))
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     page.locator("#groups a").last.click()
-    playwright.expect(page.locator(".group h2").last).to_be_in_viewport()
-    page.locator(".group:target nav a").first.click()
+    playwright.expect(page.locator(".group:target h2").first).to_be_in_viewport()
+    page.locator(".group:target .labels a").first.click()
     assert page.locator(".group").last.locator("article:target").count() == 1
 
 
 def test_text_is_legible_in_both_schemes(show, timeline):
-    parts = ["blockquote", ".credit", ".source", *(f".c{n} .terms" for n in range(6))]
+    parts = ["blockquote", ".credit", ".source", ".kicker", ".labels small", "aside", ".address"]
     light, dark = (show(timeline, color_scheme=scheme) for scheme in ("light", "dark"))
     assert all(1 / contrast(light, part) > 4.5 for part in parts)
     assert all(contrast(dark, part) > 4.5 for part in parts)
 
 
-def test_print_is_dark_on_white_with_addresses_and_nothing_folded(show, timeline):
+def test_print_is_dark_on_white_with_addresses_and_the_method(show, timeline):
     page = show(timeline, media="print", color_scheme="dark")
-    assert 1 / contrast(page, ".terms") > 4.5
-    assert page.locator("details blockquote").first.evaluate("e => e.checkVisibility()")
+    assert 1 / contrast(page, ".kicker") > 4.5
+    assert page.locator("#method pre").evaluate("e => e.checkVisibility()")
     after = page.locator(".source").first.evaluate("e => getComputedStyle(e, '::after').content")
     assert timeline.entries[0].url in after
 
 
 def test_each_line_of_a_post_has_its_own_direction(show, awkward):
-    lines = show(awkward).locator("#entry-6 > blockquote p")
+    lines = show(awkward).locator("#entry-6 > div > blockquote p")
     assert lines.evaluate_all("ps => ps.map(p => getComputedStyle(p).direction)") == ["rtl", "ltr"]

@@ -1,25 +1,26 @@
-"""The page's content, and the geometry of its chart."""
+"""The page's content."""
 
 import re
 import tomllib
-from collections import Counter
-from datetime import timedelta
+from dataclasses import replace
 from html import unescape
-from zoneinfo import ZoneInfo
 
-import numpy as np
 import pytest
 
 import mbsum
-from mbsum.outputs.chart import Chart, bars_path
+from mbsum.outputs import layout
 from mbsum.testing import awkward_streams
-from streams import START, corpus_of, planted
+from streams import planted, records
+
+
+def words_of(html):
+    return unescape(re.sub("<[^>]*>", "", html))
 
 
 def test_every_entry_is_there_verbatim_with_its_link(timeline):
     articles = re.findall(r"(?s)<article.*?</article>", timeline.render("html"))
     for entry, article in zip(timeline.entries, articles, strict=True):
-        assert f">{entry.text}<" in unescape(article)
+        assert entry.text in words_of(article)
         assert f'href="{entry.url}"' in article
         assert f"@{entry.author}<" in article
 
@@ -30,7 +31,8 @@ def test_the_method_repeats_the_run_and_names_no_folder(tmp_path):
     settings = tomllib.loads(unescape(re.search(r"(?s)<pre>(.*)</pre>", page)[1]))
     assert mbsum.run(mbsum.SAMPLE, config=settings).entries == summary.entries
     assert summary.corpus.posts.fingerprint in page
-    assert "4 Nov 2024, 09:22" in page
+    assert f">{summary.entries[0].time.astimezone(summary.zone):%H:%M}<" in page
+    assert "Times are in Asia/Tokyo" in page
     assert str(mbsum.SAMPLE.parent) not in page
 
 
@@ -47,28 +49,62 @@ def test_any_stream_gives_a_page(name, stages):
 def test_long_posts_that_are_not_entries_do_not_swell_the_page():
     posts = [post | {"text": post["text"] + " " + "z" * 20_000} for post in planted(0, 2, 30, 60)]
     summary = mbsum.run(posts, ranker="user", budget="2posts")
-    assert "related post" in summary.render("html")
+    assert " related</summary>" in summary.render("html")
     assert len(summary.render("html")) < 2 * 20_000 + 50_000
 
 
-@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo"])
-def test_daily_bars_are_the_days_of_the_zone(zone):
-    hours = np.random.default_rng(0).uniform(5, 100 * 24, 10_000)
-    corpus = corpus_of(*({"text": "a", "time": START + timedelta(hours=h)} for h in hours))
-    chart = Chart(corpus.clock.starts, corpus.clock.width, ZoneInfo(zone))
-    days = Counter(time.astimezone(chart.zone).date() for time in corpus.posts["time"])
-    assert chart.period == "day"
-    assert np.trim_zeros(chart.heights(corpus.posts.seconds)).tolist() == list(days.values())
-    place = {name: place for place, name in chart.ticks}["Apr 2024"]
-    assert place * chart.bars == pytest.approx(31)
+def test_an_entry_has_its_own_support_and_quotes_its_first_report(timeline):
+    articles = re.findall(r"(?s)<article.*?</article>", timeline.render("html"))
+    quoted = 0
+    for entry, article in zip(timeline.entries, articles, strict=True):
+        assert (str(entry.support) in article) == (entry.support.posts > 1)
+        if entry.first_report != entry.id:
+            first = timeline.evidence.posts[entry.first_report]
+            assert first.text[:100] in words_of(article.partition("First report")[2])
+            quoted += 1
+    assert quoted
 
 
-def test_a_stray_date_does_not_squeeze_the_chart():
-    corpus = corpus_of(*["a"] * 400, {"text": "a", "time": START - timedelta(days=3000)})
-    chart = Chart(corpus.clock.starts, corpus.clock.width, ZoneInfo("UTC"))
-    assert chart.has_gaps
-    assert chart.place(START + timedelta(minutes=399)) - chart.place(START) > 0.25
+def test_the_page_holds_only_the_posts_that_it_shows(timeline):
+    shown = {post.url for post in (*timeline.entries, *timeline.evidence.posts.values())}
+    linked = set(re.findall('href="(http[^"]*)', timeline.render("html")))
+    assert {entry.url for entry in timeline.entries} <= linked <= shown
 
 
-def test_bars_stand_on_their_floor():
-    assert bars_path(np.array([0, 2]), np.array([9, 5])) == "M1 -5v-2h1v2z"
+def test_a_superseded_entry_is_never_a_main_event(timeline):
+    biggest = layout.main_events(timeline)[0]
+    disputed = replace(biggest, superseded_by=timeline.entries[-1].id)
+    entries = tuple(disputed if each is biggest else each for each in timeline.entries)
+    assert disputed not in layout.main_events(replace(timeline, entries=entries))
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "title"),
+    [
+        (["Mill fire spreads east", "Crews at the Mill fire", "Mill fire is out"], {}, "Mill fire"),
+        (["$ABC up at noon", "$ABC chief quits", "Buy $ABC says bank"], {}, "$ABC"),
+        (["Ferry late", "Bridge shut"], {}, "Timeline"),
+        (["Ferry late"], {"title": "Ferries & <b>boats"}, None),
+    ],
+)
+def test_the_title_is_given_or_comes_from_the_stream(texts, options, title):
+    stages = {"detector": "none", "ranker": "user", "composer": "top"}
+    page = mbsum.run(records(*texts), **stages, **options).render("html")
+    expected = f"{title}, 1 March 2024" if title else options["title"]
+    assert unescape(re.search("<h1[^>]*>([^<]*)</h1>", page)[1]) == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_shown", "stands_alone"),
+    [
+        ("Barge hits the old bridge", True, True),
+        ("Barge hits", True, False),
+        ("Police say a barge has hit…", False, False),
+        ("Police say a barge has hit the old bridge at Quay Road", False, True),
+    ],
+)
+def test_a_heading_is_shown_where_it_helps(timeline, heading, is_shown, stands_alone):
+    post = 'Police say "a barge has hit the old bridge" at #Quay Road.'
+    entry = replace(timeline.entries[0], text=f"{post} #news https://a.example", heading=heading)
+    assert layout.own_heading(entry) == (heading if is_shown else None)
+    assert layout.headline(entry) == (heading if stands_alone else post)

@@ -70,10 +70,10 @@ async function showEdits() {
 // The keyboard's focus goes to the same control, or else to what now stands in its entry's place.
 function replaceKeepingPlace(parent, html) {
   const focused = parent.contains(document.activeElement) ? document.activeElement : null;
-  const closed = [...parent.querySelectorAll("#episodes:not([open]), #structures:not([open])")];
+  const folds = [...parent.querySelectorAll("details[id]:not(#your-edits)")];
   const around = focused?.parentElement.closest("[id]").id;
   parent.innerHTML = html;
-  for (const { id } of closed) document.getElementById(id)?.removeAttribute("open");
+  for (const { id, open } of folds) document.getElementById(id)?.toggleAttribute("open", open);
   if (!focused) return;
   const same = [...parent.querySelectorAll("[data-key]")].find(
     ({ dataset }) => dataset.id === focused.dataset.id && dataset.key === focused.dataset.key,

@@ -1,12 +1,16 @@
 import csv
 import io
 import json
+import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
 
 import mbsum
 from judged import write_topic
+from mbsum.evaluation.reports.captions import verdict
+from mbsum.evaluation.statistics import Difference, holm
 
 MARKUP = '<script>alert(1)</script> "onload=x \x1b[31m \u202e bridge closed'
 NAME = r"=1+1 <b>a|b</b> 50% \input{x}_"
@@ -77,3 +81,21 @@ def test_reports_are_made_even_if_everything_fails(spy, towns):
 def test_save_goes_by_the_extension(comparison, tmp_path):
     comparison.save(tmp_path / "table.tex")
     assert (tmp_path / "table.tex").read_text(encoding="utf-8") == comparison.render("latex")
+
+
+def test_each_latex_table_has_a_label_of_its_own(comparison):
+    latex = comparison.render("latex")
+    labels = re.findall(r"\\caption\{.*\}\n\\label\{(.*)\}", latex)
+    assert len(set(labels)) == latex.count(r"\begin{table*}")
+    assert {"tab:rouge", "tab:systems"} <= set(labels)
+
+
+@pytest.mark.parametrize("rivals", [1, 2, 4])
+@pytest.mark.parametrize("topics", [5, 6, 7, 8])
+def test_too_few_topics_are_those_at_which_a_clean_sweep_proves_nothing(topics, rivals):
+    sweep = Difference.of([0.0] * topics, [1.0] * topics)
+    p = holm([sweep.p] * rivals)[0]
+    gaps = {f"rival{n}": replace(sweep, p=p) for n in range(rivals)}
+    said = verdict({"ours": 1.0}, gaps, topics)
+    assert ("too few" in said) == (p >= 0.05) == ("better than" not in said)
+    assert "not told apart" not in said
