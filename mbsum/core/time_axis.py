@@ -23,7 +23,7 @@ _FEWEST_BARS, _MOST_BARS, _POSTS_PER_BAR = 30, 150, 4
 _THIN = 8
 """A stretch may be folded if its posts come this many times more slowly than the rest."""
 _LEAST_SAVED, _MOST_FOLDED_POSTS, _MOST_FOLDS, _STRAYS = 0.2, 0.1, 5, 0.01
-_BESIDE_HOLE = 10
+_BESIDE_HOLE, _HOLE_TO_SIDES = 10, 3
 _EPOCH, _FIRST_MONDAY = datetime(1970, 1, 1, tzinfo=UTC), 4 * DAY
 _EARLIEST, _LATEST = -62_135_000_000, 253_402_000_000
 
@@ -105,13 +105,13 @@ def round_times(first: int, last: int, period: int, zone: ZoneInfo) -> Ints:
 
 
 def _silences(times: Floats, period: int, zone: ZoneInfo) -> Iterator[tuple[int, int]]:
-    """Gaps that last longer than many posts take on either side, cut to whole bars or days."""
+    """Gaps far longer than ten posts take on either side, cut to whole bars or days."""
     for at in np.flatnonzero(np.diff(times) >= period / 2):
         before, after = times[at], times[at + 1]
         if _BESIDE_HOLE <= at < len(times) - 1 - _BESIDE_HOLE:
             sides = before - times[at - _BESIDE_HOLE], times[at + 1 + _BESIDE_HOLE] - after
             start, end = round_times(int(before), int(after), min(period, DAY), zone)[[1, -2]]
-            if end - start >= max(*sides, period / 2):
+            if end - start >= max(_HOLE_TO_SIDES * max(sides), period / 2):
                 yield int(start), int(end)
 
 

@@ -74,17 +74,14 @@ class Session:
             parts = {label: seconds[np.flatnonzero(labels == label)] for label in found.stories}
             volume = Volume.on(selected.around.axis, seconds, parts).explained_by(found.corpus)
             found = replace(found, evidence=replace(found.evidence, volume=volume))
-        mask = self.collection.mask
-        return pseudonyms.masked_summary(found, selected.shown_corpus, mask) if mask else found
+        return self._masked(found, selected)
 
     def exported(self, view: View, changes: Changes) -> Result:
         """What ``mbsum run`` gives. Unless the view is narrowed, that holds every group."""
-        result: Summary | Summaries
         if self.config.group_by and not view.is_narrowed:
-            result = self._all_groups(changes)
-        else:
-            result = Summary.of(self._findings(view, changes))
-        return result.pseudonymised() if self.config.pseudonymise else result
+            groups = self._all_groups(changes)
+            return groups.pseudonymised() if self.config.pseudonymise else groups
+        return Summary.of(self._masked(self._findings(view, changes), self.selected(view)))
 
     def edit(self, changed: Callable[[Changes], Changes]) -> None:
         def checked(before: Changes) -> Changes:
@@ -126,6 +123,11 @@ class Session:
             progress("Tracing each entry's news")
             selected.findings = findings_of(analysis, stages.config)
         return replace(selected.findings, config=stages.config)
+
+    def _masked(self, found: Findings, selected: Selected) -> Findings:
+        """With the pseudonyms of the whole input, so that they are the same in every view."""
+        mask = self.collection.mask
+        return pseudonyms.masked_summary(found, selected.shown_corpus, mask) if mask else found
 
     def _all_groups(self, changes: Changes) -> Summaries:
         whole, streams, groups = self.collection.whole, self.collection.streams, {}

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-_MOST_NAMES, _MOST_EVENTS = 4, 6
+_MOST_NAMES = 4
 _UNNAMED = ("event", "quantity")
 
 
@@ -16,10 +16,10 @@ class Structure:
     posts: int
     names: list[str]
     """Of the people, places and things that it is about."""
-    events: list[str]
-    """Those with a vital relation in order of precedence, or else the most used."""
-    relations: list[tuple[str, str, str]]
-    """The vital ones, as source, type and target, in the order of their events."""
+    events: dict[str, list[str]]
+    """Those with a vital relation, in order of precedence, each with the names tied to it."""
+    precedences: list[tuple[str, str]]
+    """The vital ones."""
 
 
 @dataclass(frozen=True)
@@ -64,24 +64,25 @@ def _structure(graph: _Graph) -> Structure:
     nodes = sorted(graph.nodes, key=lambda node: -node.texts)
     labels = {node.id: node.label for node in nodes}
     vital = [edge for edge in graph.edges if edge.relevance == "vital"]
-    related = {end for edge in vital for end in (edge.source, edge.target)}
-    events = _by_precedence([id_ for id_ in labels if id_ in related], vital)
-    vital.sort(key=lambda edge: (events.index(edge.source), events.index(edge.target)))
-    events = events or [node.id for node in nodes if node.kind == "event"][:_MOST_EVENTS]
+    before = [(edge.source, edge.target) for edge in vital if edge.type == "precedes"]
+    related = {edge.source for edge in vital}.union(*before)
+    events = _by_precedence([id_ for id_ in labels if id_ in related], before)
+    before.sort(key=lambda pair: list(map(events.index, pair)))
+    ties = [edge for edge in vital if edge.type != "precedes"]
     return Structure(
         graph.graph.id,
         graph.graph.posts,
         [node.label for node in nodes if node.kind not in _UNNAMED][:_MOST_NAMES],
-        [labels[id_] for id_ in events],
-        [(labels[edge.source], edge.type, labels[edge.target]) for edge in vital],
+        {labels[id_]: [labels[tie.target] for tie in ties if tie.source == id_] for id_ in events},
+        [(labels[source], labels[target]) for source, target in before],
     )
 
 
-def _by_precedence(events: list[str], edges: list[_Edge]) -> list[str]:
+def _by_precedence(events: list[str], before: list[tuple[str, str]]) -> list[str]:
     """Events that posts put in both orders stay together, in the order given."""
     import networkx as nx
 
-    order = nx.DiGraph([(edge.source, edge.target) for edge in edges if edge.type == "precedes"])
+    order = nx.DiGraph(before)
     order.add_nodes_from(events)
     steps = nx.condensation(order)
     members = {step: sorted(steps.nodes[step]["members"], key=events.index) for step in steps}

@@ -36,9 +36,9 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
         # An abbreviation such as #ESP is known by its sign, but a word reads better without.
         return word if word.isupper() else word.removeprefix("#")
 
-    words = (re.findall(r"\w+", text.lower()) for text in sample[: len(rows)])
-    pairs = Counter(pair for each in words for pair in pairwise(each))
-    for phrase in (names, names[::-1]):
-        if pairs[tuple(phrase)] >= _FEWEST_PHRASES:
+    pairs = [set(pairwise(re.findall(r"\w+", text.lower()))) for text in sample]
+    for phrase in (tuple(names), tuple(reversed(names))):
+        has_it = np.array([phrase in each for each in pairs])
+        if has_it[: len(rows)].sum() >= _FEWEST_PHRASES or has_it.mean() > _OF_TEXTS:
             return (" ".join(map(spelled, phrase)),)
     return tuple(map(spelled, names))

@@ -19,7 +19,7 @@ def posts_file(tmp_path_factory):
     """A third of the sample, and a post whose text, author and id could each break a page."""
     lines = (mbsum.SAMPLE / "posts.jsonl").read_text(encoding="utf-8").splitlines()[::3]
     posts = mbsum.read(map(json.loads, lines)).frame.select("id", "text", "time", "author", "url")
-    odd = {"id": 'a  "b"&<c>', "text": f"Zeppelin seen {MARKUP}", "author": f'">{MARKUP}'}
+    odd = {"id": 'a  "b"&<c>', "text": f"lol my zeppelin {MARKUP}", "author": f'">{MARKUP}'}
     rows = [*posts.to_dicts(), odd | {"time": START + timedelta(days=252)}]
     wards = [row | {"ward": ["Hill", "Quay"][n % 2]} for n, row in enumerate(rows)]
     path = tmp_path_factory.mktemp("input") / "posts.jsonl"

@@ -89,14 +89,14 @@ def test_dragging_summarises_a_stretch_and_back_returns(visit):
 
 def test_a_left_out_post_is_found_pinned_and_exported_as_text(visit):
     page = visit()
-    assert not any("Zeppelin" in text for text in texts(page))
+    assert not any("zeppelin" in text for text in texts(page))
     search(page, "zeppelin").click("#all-posts")
     page.locator("#drawer").get_by_role("button", name="Pin").click()
     expect(page.locator("#drawer").get_by_role("button", name="Unpin")).to_be_visible()
     page.get_by_label("Clear the search").click()
     expect(page.locator(".chip")).to_have_count(0)
     page.reload()
-    expect(page.locator("article:has(.pinned)")).to_contain_text("Zeppelin seen <script>")
+    expect(page.locator("article:has(.pinned)")).to_contain_text("my zeppelin <script>")
     assert page.locator("body :is(script, img)").count() == 0
 
     def exported(name):

@@ -95,7 +95,9 @@ def test_no_real_handle_id_or_link_reaches_the_browser(explore, posts_file, grou
     assert ids_in(explorer.get("edits")) == shown[:1]
     run = mbsum.run(config=explorer.config, pin=shown[0], jobs=1)
     assert explorer.get("export/json") == run.render("json")
-    assert set(ids_in(explorer.get("summary", start=0))) <= set(every_post(explorer))
+    narrowed = ids_in(explorer.get("summary", start=0))
+    assert [entry["id"] for entry in explorer.entries(start=0)] == narrowed
+    assert set(narrowed) <= set(every_post(explorer))
 
     paths = ["", "preview", "summary", "edits", "posts", "export/html"]
     pages = " ".join([*map(explorer.get, paths), explorer.get("posts", claim=shown[0])])
@@ -204,9 +206,11 @@ def test_a_structures_vital_events_stand_in_order_of_precedence():
             for (a, b), grade in [*((e, "vital") for e in edges), (("moan", "hit"), "ok")]
         ],
     }
+    graph["nodes"].append({"id": "barge", "label": "barge", "kind": "name"})
+    graph["edges"].append({"source": "hit", "target": "barge", "type": "identity"})
     [structure] = structures_in({"structures": [graph]})
-    assert structure.events == ["hit", "close", "shut", "reopen"]
-    assert structure.relations[0] == ("hit", "precedes", "close")
+    assert list(structure.events) == ["hit", "close", "shut", "reopen"]
+    assert (structure.precedences[0], structure.events["hit"]) == (("hit", "close"), ["barge"])
     assert structures_in({"structures": 4}) == []
 
 

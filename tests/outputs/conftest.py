@@ -24,4 +24,5 @@ def awkward():
         {"text": "أُغلق الجسر بسبب العاصفة!\nRoad open", "id": "1234567890123456789"},
         {"text": "Flood " + "w" * 600, "author": "n" * 300},
     )
-    return mbsum.run(posts, detector="none", ranker="user", composer="top", budget="9posts")
+    every = [post["id"] for post in posts]
+    return mbsum.run(posts, detector="none", ranker="user", budget="9posts", pin=every)

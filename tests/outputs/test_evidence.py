@@ -1,12 +1,16 @@
 """What is said about entries, against streams small enough to count by eye."""
 
 from datetime import timedelta
+from unittest.mock import patch
+
+import numpy as np
 
 import mbsum
 from mbsum.core.entries import Support
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.evidence import findings_of
 from mbsum.pipeline.findings import Coverage
+from mbsum.plugin.describing import ConfiguredDescriber
 from streams import START
 
 BARGE = [
@@ -37,13 +41,16 @@ def evidence_for(*chosen):
     return findings_of(Analysis(corpus, episodes, scores, picks, mbsum.Edits(), ()), mbsum.Config())
 
 
-def test_counts_posts_and_distinct_accounts():
-    found = evidence_for("0:3")
-    assert (found.evidence.episode_accounts[0], found.entries[0].support) == (6, Support(2, 2))
+def test_support_and_the_first_report_are_the_claims_and_not_the_episodes():
+    def trace(self, corpus, texts):
+        ids = corpus.posts["id"]
+        first, other = corpus.text_of[[ids.index_of("0:2"), ids.index_of("0:5")]]
+        return [mbsum.Trace("Barge", np.array([first, text, other]), first) for text in texts]
 
-
-def test_the_first_report_is_neither_a_stray_nor_off_the_subject():
-    assert evidence_for("0:3").entries[0].first_report == "0:2"
+    with patch.object(ConfiguredDescriber, "trace", trace):
+        found = evidence_for("0:3")
+    assert (found.evidence.episode_accounts[0], found.entries[0].support) == (6, Support(4, 3))
+    assert found.evidence.posts[found.entries[0].first_report].author == "cat"
 
 
 def test_related_posts_are_other_texts_from_other_accounts():

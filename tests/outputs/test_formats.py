@@ -59,7 +59,7 @@ def test_frames_have_the_columns_of_the_csv(timeline, awkward):
     frame = timeline.to_polars()
     assert frame.columns == list(rows_of(timeline.render("csv"))[0])
     assert frame["id"].to_list() == [entry.id for entry in timeline.entries]
-    assert (frame["first_report"] <= frame["peak"]).all()
+    assert (frame["first_report"] <= frame["time"]).all()
     table = awkward.to_pandas()
     assert table["id"][5] == "1234567890123456789"
     assert table["episode_posts"].isna().all()

@@ -27,7 +27,7 @@ def test_nothing_is_clipped_or_tiny(phone):
 
 def test_names_stay_in_view_when_a_table_scrolls(phone):
     table = phone.get_by_label("Scores by topic").first
-    table.evaluate("e => { e.style.maxHeight = '6rem'; e.scrollTo(999, 999) }")
+    table.evaluate("e => { e.style.maxHeight = `${e.scrollHeight - 20}px`; e.scrollTo(999, 999) }")
     assert min(table.evaluate("e => [e.scrollLeft, e.scrollTop]")) > 0
     box = table.bounding_box()
     assert table.locator("[scope=row]").last.bounding_box()["x"] == pytest.approx(box["x"], abs=1)
