@@ -5,7 +5,7 @@ import logging
 import secrets
 import socket
 
-import waitress
+from waitress.server import create_server
 
 from mbsum.core.errors import OptionError
 from mbsum.explorer.app import create_app
@@ -30,7 +30,7 @@ class Server:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(18)
         self.address = f"http://{_HOST}:{port}/{token}/"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._server = waitress.create_server(
+        self._server = create_server(
             create_app(session, token, port),
             sockets=[listener],
             threads=_THREADS,

@@ -8,7 +8,6 @@ import numpy as np
 
 from mbsum.core.corpus import Corpus
 from mbsum.core.progress import progress, quietly
-from mbsum.core.time_axis import TimeAxis
 from mbsum.explorer.journal import Changes, Journal
 from mbsum.explorer.streams import Collection, Stream, View
 from mbsum.outputs import pseudonyms
@@ -102,8 +101,7 @@ class Session:
             seconds = seconds[seconds >= view.start]
         if view.end is not None:
             seconds = seconds[seconds < view.end]
-        axis = TimeAxis.fit(seconds, self.config.zone)
-        return Selected(stream, axis and Volume.on(axis, seconds, {}))
+        return Selected(stream, Volume.of(seconds, {}, self.config.zone))
 
     def _config(self, view: View, changes: Changes) -> Config:
         """An edit holds in every view that has its post. Pseudonyms come after the stages."""

@@ -106,3 +106,17 @@ def test_a_spike_is_named_by_its_entry_or_else_by_its_words():
 )
 def test_a_stretch_is_named_up_to_its_last_moment(start, end, name):
     assert dates.stretch(*(datetime(2024, *each, tzinfo=UTC) for each in (start, end))) == name
+
+
+def test_no_hidden_word_names_a_spike_or_the_stream():
+    posts = [
+        post | {"text": f"{post['text']} gull_77", "author": "gull_77"}
+        if post["episode"] != "background"
+        else post
+        for post in planted(0, episodes=1, size=300, chatter=400)
+    ]
+    summary = mbsum.run(posts, detector="kmeans", ranker="user")
+    assert "gull_77" in summary.evidence.subject
+    assert "gull_77" in next(iter(summary.evidence.volume.spikes.values()))
+    hidden = summary.pseudonymised()
+    assert "gull" not in (hidden.render("html") + hidden.render("json")).lower()
