@@ -66,7 +66,7 @@ def main_events(found: Findings) -> list[Entry]:
     """The most important entries that still stand, in time order. A short page needs none."""
     count = min(_MAIN_EVENTS, len(found.entries) // _ENTRIES_PER_MAIN_EVENT)
     main = {entry.id for _, entry in _by_importance(found.entries)[:count]}
-    return [entry for entry in found.entries if entry.id in main]
+    return [entry for entry in found.entries if entry.id in main and count > 1]
 
 
 def by_day(found: Findings) -> Iterator[tuple[datetime | None, list[tuple[int, Entry]]]]:

@@ -72,7 +72,8 @@ def context(found: Findings, prefix: str = "") -> dict[str, Any]:
         "prefix": prefix,
         "evidence": found.evidence,
         "stream": Support(found.input.posts, found.evidence.accounts),
-        "chart": volume and Chart(volume, zone),
+        # Where every post is an entry, a chart has nothing to add.
+        "chart": Chart(volume, zone) if volume and found.input.posts > len(found.entries) else None,
         "spans_years": len(years) > 1,
         "main_events": layout.main_events(found),
         "numbers": {entry.id: number for number, entry in enumerate(found.entries, 1)},

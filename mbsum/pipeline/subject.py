@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +9,9 @@ from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
 
 _OF_TEXTS, _OF_ENTRIES, _ALSO_OF_TEXTS = 0.25, 0.3, 0.03
-_MOST_TERMS, _FEWEST_USES, _FEWEST_PHRASES = 2, 3, 2
+_MOST_TERMS, _FEWEST_USES = 2, 3
+_IN_A_ROW = 0.4
+"""Two terms are a phrase if this share of the posts that have both write them so."""
 _SPELLED_FROM = 500
 
 
@@ -36,9 +37,11 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
         # An abbreviation such as #ESP is known by its sign, but a word reads better without.
         return word if word.isupper() else word.removeprefix("#")
 
-    pairs = [set(pairwise(re.findall(r"\w+", text.lower()))) for text in sample]
-    for phrase in (tuple(names), tuple(reversed(names))):
-        has_it = np.array([phrase in each for each in pairs])
-        if has_it[: len(rows)].sum() >= _FEWEST_PHRASES or has_it.mean() > _OF_TEXTS:
+    # Without spaces, so that a hashtag which joins the two counts as well.
+    joined = [text.lower().replace(" ", "") for text in sample]
+    with_both = [text for text in joined if all(name in text for name in names)]
+    for phrase in (names, names[::-1]):
+        in_a_row = sum("".join(phrase) in text for text in with_both)
+        if names and in_a_row >= max(_IN_A_ROW * len(with_both), _FEWEST_USES):
             return (" ".join(map(spelled, phrase)),)
     return tuple(map(spelled, names))
