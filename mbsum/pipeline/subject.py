@@ -29,13 +29,13 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
 
     texts = corpus.posts["text"]
     sample = [*texts.gather(rows), *texts.gather_every(len(texts) // _SPELLED_FROM + 1)]
-    spellings = Counter(word for text in sample for word in re.findall(r"[#$]?\w+", text))
+    spellings = Counter[str](word for text in sample for word in re.findall(r"[#$]?\w+", text))
 
     def spelled(name: str) -> str:
-        alike = (word for word, _ in spellings.most_common() if word.lower() == name)
-        word = next(alike, name)
-        # An abbreviation such as #ESP is known by its sign, but a word reads better without.
-        return word if word.isupper() else word.removeprefix("#")
+        alike = [word for word, _ in spellings.most_common() if word.lower() == name] or [name]
+        # A tag such as #ESP or #WorldCup is known by its sign, but one word reads better without.
+        tags = (word for word in alike[:2] if word[0] == "#" and re.search(r"[A-Z]", word[2:]))
+        return next(tags, alike[0].removeprefix("#"))
 
     # Without spaces, so that a hashtag which joins the two counts as well.
     joined = [text.lower().replace(" ", "") for text in sample]
