@@ -19,7 +19,7 @@ _LINK = r"(?i)[ \t]*(?:[a-z][a-z0-9+]*://|(?-u:\b)(?:https?:|www\.|mailto:|did:\
 _LONG_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{15,}"
 _ADDRESSES = (
     r"(?P<sigil>[@＠]|\bu/)(?P<handle>\w+(?:[.-][a-z0-9_]\w*)*(?:@[\w.-]*\w)?)"
-    r"|(?P<email>\b[\w.+'’-]{1,64}@[\w-]+\.[\w.-]*\w)"
+    r"|(?P<email>\b[\w.+'’-]{1,64}[@＠][\w-]+\.[\w.-]*\w)"
     r"|(?P<link>[ ]?\b(?:[\w-]{1,63}\.){1,5}"
     r"(?:[a-zA-Z]{2,}/\S*|(?i:com|org|net|edu|gov|info|io|social|blog|co\.\w\w|org\.\w\w|gov\.\w\w)\b))"
     # A capital after the dot more likely opens a sentence whose space was forgotten.

@@ -27,6 +27,7 @@ WARNING = (
     "result. The rest of each post is verbatim: a search for it can still find its author, and "
     "names within it remain."
 )
+_WORD = re.compile(r"\w+")
 _PERSONAL = re.compile("user|author|account|handle|screen|mention|person|mail|phone", re.I)
 _FILE = "[file]"
 _FILE_NAME = re.compile(
@@ -143,9 +144,17 @@ def _entry(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> Entry:
         first_report=entry.first_report and masked[entry.first_report].id,
         related=tuple(masked[id_].id for id_ in entry.related),
         why=mask.text(entry.why),
-        heading=entry.heading and mask.text(entry.heading),
+        heading=_heading(entry, masked, mask),
         superseded_by=entry.superseded_by and masked[entry.superseded_by].id,
     )
+
+
+def _heading(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> str | None:
+    """Kept only if masked posts still hold its words: the mask cannot know half a phone number."""
+    heading = mask.text(entry.heading or "")
+    sources = " ".join(masked[id_].text for id_ in (entry.id, *entry.related))
+    is_safe = set(_WORD.findall(heading.lower())) <= set(_WORD.findall(sources.lower()))
+    return heading if heading and is_safe else None
 
 
 def masked_posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:

@@ -168,3 +168,18 @@ def test_a_pipeline_hides_them_too_even_in_a_file_that_a_stage_writes(tmp_path):
     assert hidden.rows.tolist() == plain.rows.tolist()
     assert "<node" in file.read_text()
     assert "zq" not in (file.read_text() + hidden.render("json")).lower()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Call: 867 5309 Ardle flood rescue boats hotline",
+        "Flood rescue boats Ardle victims shelter food water blankets hotline 555 867 5309",
+        "Rescue boats reach the flooded Ardle school this morning says reporter Annika Leeworth",
+        "Ardle flood victims can write to annika.doe＠example.com for shelter",
+    ],
+)
+def test_a_heading_holds_no_part_of_what_its_post_hides(text):
+    summary = mbsum.run([{"text": text, "author": "Annika Leeworth"}], pseudonymise=True)
+    [entry] = summary.entries
+    assert not re.search("867|annika", f"{entry.heading} {entry.text}", re.I)

@@ -27,8 +27,6 @@ _LEAST_NEWS, _LEAST_NEWS_STANDING = 0.33, 0.6
 _BACKED, _LENIENCE = 0.3, 0.9
 _STANDING = 0.3
 """Below this timeliness, a text says what is said all the time."""
-_STRAY = 0.6
-"""A lone text this far below the usual nearness to the stream's news is about something else."""
 _ENTRIES = 16
 """About how many posts a person's summary holds."""
 _REASON = "It gives news that no other entry does."
@@ -93,9 +91,7 @@ def _is_news(candidates: Candidates, eventful: Floats, covering: float) -> Bools
     least = _LEAST_NEWS * np.where(is_backed, 1 - _LENIENCE * covering, 1)
     is_standing = timeliness(candidates.corpus, selection.texts) < _STANDING
     is_news: Bools = candidates.news >= np.where(is_standing, _LEAST_NEWS_STANDING, least)
-    on_topic = np.exp(candidates.features["on topic"])
-    is_stray = ~is_backed & (on_topic < _STRAY * np.median(on_topic[is_news]))
-    return is_news & ~is_stray
+    return is_news
 
 
 def _word_pairs(corpus: Corpus, texts: Ints) -> Sparse:
