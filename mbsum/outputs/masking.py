@@ -24,7 +24,7 @@ _ADDRESSES = (
     r"(?:[a-zA-Z]{2,}/\S*|(?i:com|org|net|edu|gov|info|io|social|blog|co\.\w\w|org\.\w\w|gov\.\w\w)\b))"
     # A capital after the dot more likely opens a sentence whose space was forgotten.
     r"|(?P<domain>[ ]?\b(?:[\w-]{1,63}\.){0,4}[\w-]{1,62}\w"
-    r"\.(?P<ending>[a-z]{2,24}|[A-Z]{2,24})\b(?!@))"
+    r"\.(?P<ending>[a-z]{2,24}|[A-Z]{2,24})\b(?![@＠]))"
     rf"|(?P<id>{_LONG_ID})"
 )
 _MAY_HOLD_AN_ADDRESS = rf"[@＠]|\bu/|\w\.[a-zA-Z]{{2}}|{_LONG_ID}"
