@@ -42,11 +42,15 @@ class Config(ReadSettings):
     @classmethod
     def load(cls, source: "str | os.PathLike[str] | Mapping[str, Any] | Self | None") -> Self:
         """From a preset's name, a TOML file, a saved JSON summary, or a mapping."""
-        if isinstance(source, cls):
+        return cls().overlaid(source)
+
+    def overlaid(self, source: "str | os.PathLike[str] | Mapping[str, Any] | Self | None") -> Self:
+        """With the settings that a source of `load` names."""
+        if isinstance(source, type(self)):
             return source
         if isinstance(source, str | os.PathLike):
-            return cls().updated(_read(Path(source)))
-        return cls().updated(source if isinstance(source, Mapping) else {})
+            return self.updated(_read(Path(source)))
+        return self.updated(source if isinstance(source, Mapping) else {})
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """With changes laid out as in the file. A key may be dotted: ``detector.sweeps``.

@@ -76,7 +76,7 @@ def edited(
     added = [pin for pin in edits.pins if pin not in drafted]
     chosen = [picks[row] for row in (*added, *drafted) if row in rows]
     chosen = [replace(p, reason=PINNED) if p.row in edits.pins else p for p in chosen]
-    return _linked(corpus, chosen, added)
+    return linked(corpus, chosen, added)
 
 
 def _refilled(
@@ -127,7 +127,7 @@ def _repeating(corpus: Corpus, rows: Sequence[int], pins: Sequence[int]) -> set[
     return {row for row in rows if corpus.text_of[row] in selection.texts[~selection.is_open]}
 
 
-def _linked(corpus: Corpus, picks: Sequence[Pick], added: Sequence[int]) -> Picks:
+def linked(corpus: Corpus, picks: Sequence[Pick], added: Sequence[int]) -> Picks:
     """A post that was added may correct an entry, or be corrected by one."""
     rows = [pick.row for pick in picks]
     found = _selection(corpus, rows, rows).picks if added else []

@@ -105,6 +105,12 @@ class Findings:
     def is_dated(self) -> bool:
         return bool(self.evidence.start or any(entry.time for entry in self.entries))
 
+    @property
+    def last_time(self) -> datetime | None:
+        """Of the stream's posts, or the nearest to it that an earlier release saved."""
+        times = [*(e.time for e in self.entries), *(e.end for e in self.episodes.items)]
+        return self.evidence.end or max(filter(None, times), default=None)
+
     @cached_property
     def stories(self) -> dict[int, Episode]:
         return stories_among(self.episodes.items, self.input.posts)

@@ -17,13 +17,13 @@ from mbsum.pipeline.parallel.workers import Workers
 from mbsum.pipeline.stages import Stages
 from mbsum.plugin import stage_files
 
-_ONE_FILE = "each group would replace it. Drop that option, or --group-by."
+ONE_FILE = "each group would replace it. Drop that option, or --group-by."
 
 
 def run_groups(
     posts: Input, config: Config, workers: Workers
 ) -> tuple[GroupFindings, dict[str | None, Findings]]:
-    with stage_files.refusing(_ONE_FILE):
+    with stage_files.refusing(ONE_FILE):
         config = Stages(config).config
     with workers:
         whole, groups = read_groups(posts, config)
@@ -35,9 +35,12 @@ def run_groups(
     return GroupFindings.of(whole, done, config, (*whole.notes, *notes)), by_name
 
 
-def _with_own_edits(config: Config, posts: Posts) -> Config:
-    """An edit holds in every group that has its post."""
-    pin, drop = (tuple(i for i in ids if i in posts["id"]) for ids in (config.pin, config.drop))
+def with_own_edits(config: Config, posts: Posts, entries: Sequence[str] = ()) -> Config:
+    """An edit holds in every group that has its post, if only among its saved ``entries``."""
+    pin, drop = (
+        tuple(i for i in ids if i in posts["id"] or i in entries)
+        for ids in (config.pin, config.drop)
+    )
     return replace(config, pin=pin, drop=drop)
 
 
@@ -48,8 +51,8 @@ class _Summarise:
     def __call__(self, group: tuple[str | None, Posts]) -> Findings:
         name, posts = group
         try:
-            with quietly(), stage_files.refusing(_ONE_FILE):
-                stages = Stages(_with_own_edits(self.configs[0], posts))
+            with quietly(), stage_files.refusing(ONE_FILE):
+                stages = Stages(with_own_edits(self.configs[0], posts))
                 return findings_of(stages.analyse(Corpus(posts)), stages.config)
         except MbsumError as error:
             which = "the posts in no group" if name is None else f"the group {name[:80]!r}"

@@ -1,24 +1,25 @@
 """Running a detector, a ranker and a composer in turn, and checking what each returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from mbsum.core.arrays import Bools
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
 from mbsum.core.episodes import BACKGROUND, Episodes
 from mbsum.core.errors import OptionError
 from mbsum.core.model import Model
-from mbsum.core.picks import NO_EDITS, Edits
+from mbsum.core.picks import NO_EDITS, Edits, Pick
 from mbsum.core.progress import progress
 from mbsum.core.scores import Scores
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.editing import edited, edits_of, with_real_ids
-from mbsum.plugin.composing import compose
+from mbsum.plugin.composing import compose, compose_news
 from mbsum.plugin.configured import ConfiguredStage, is_per_post
 from mbsum.plugin.describing import ConfiguredDescriber
 from mbsum.plugin.protocols import Example, JudgedTopic, Trainable
@@ -91,6 +92,25 @@ class Stages:
         )
         picks = edited(corpus, self.budget, edits, analysis.drafts, composing)
         return self._noted(replace(analysis, picks=picks, edits=edits, notes=notes))
+
+    def pick(
+        self, corpus: Corpus, episodes: Episodes, scores: Scores, budget: Budget, edits: Edits
+    ) -> tuple[Pick, ...]:
+        return compose(self._composer, corpus, episodes, scores, budget, edits)
+
+    def pick_news(
+        self,
+        corpus: Corpus,
+        analysed: Callable[[], tuple[Episodes, Scores]],
+        cap: Budget | None,
+        edits: Edits,
+        is_new: Bools,
+    ) -> tuple[Pick, ...]:
+        progress("Looking for news")
+        return compose_news(self._composer, corpus, analysed, self.budget, cap, edits, is_new)
+
+    def described(self, corpus: Corpus) -> Corpus:
+        return corpus.described_by(self._describer)
 
     def _noted(self, analysis: Analysis) -> Analysis:
         earlier = (analysis.corpus.posts, analysis.episodes, analysis.scores, analysis)

@@ -1,11 +1,13 @@
 """Calling any composer: the host holds it to the budget and applies the user's edits around it."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from mbsum.core.arrays import Bools
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
 from mbsum.core.episodes import Episodes
@@ -13,9 +15,10 @@ from mbsum.core.errors import OptionError
 from mbsum.core.picks import Edits, Pick
 from mbsum.core.scores import Scores
 from mbsum.plugin.configured import ConfiguredStage
-from mbsum.plugin.selection import dropped_texts
+from mbsum.plugin.selection import Selection, dropped_texts
 
 PINNED, _EARLIER = "It was pinned.", "It was in the earlier summary."
+_AFRESH = "It would be in a summary that was made afresh."
 
 
 def compose(
@@ -45,14 +48,50 @@ def compose(
     reasons = {row: PINNED if row in edits.pins else _EARLIER for row in edits.kept}
     picks = [*(Pick(row) for row in edits.kept if row not in own), *own.values()]
     picks = [replace(pick, reason=reasons.get(pick.row, pick.reason)) for pick in picks]
-    spent = _cost(corpus, budget, tuple(pick.row for pick in picks))
+    spent = cost_of(corpus, budget, tuple(pick.row for pick in picks))
     composer.require(spent <= budget.limit, f"at most {budget}, not {spent}")
     return tuple(picks)
 
 
+def compose_news(
+    composer: ConfiguredStage,
+    corpus: Corpus,
+    analysed: Callable[[], tuple[Episodes, Scores]],
+    budget: Budget,
+    cap: Budget | None,
+    edits: Edits,
+    is_new: Bools,
+) -> tuple[Pick, ...]:
+    """What the new posts add to the kept ones. ``budget`` is that of a first run.
+
+    A composer without ``update`` adds the new posts that it would choose if it started afresh.
+    """
+    cap = cap or Budget.unlimited()
+    if hasattr(composer.stage, "update"):
+        with composer.origin.blamed():
+            chosen = composer.stage.update(corpus, lambda: analysed()[1], cap, edits, is_new)
+            picks = _checked(composer, list(chosen), corpus, None)
+        rows = np.array([pick.row for pick in picks if pick.row not in edits.kept], np.int64)
+        is_allowed = is_new[rows].all() and not np.isin(rows, edits.drops).any()
+        composer.require(bool(is_allowed), "from update only kept posts and new ones")
+        spent = cost_of(corpus, cap, (*edits.kept, *rows))
+        composer.require(spent <= cap.limit, f"at most {cap}, not {spent}")
+        return tuple(picks)
+    afresh = compose(composer, corpus, *analysed(), budget, Edits(drops=edits.drops))
+    texts = corpus.text_of[np.array([pick.row for pick in afresh], np.int64)]
+    if not len(texts := texts[is_new[corpus.leads[texts]]]):
+        return ()
+    selection = Selection(corpus, texts, cap, edits)
+    selection.is_open &= is_new[selection.rows]
+    for candidate in range(len(texts)):
+        if selection.is_open[candidate]:
+            selection.take(candidate, _AFRESH)
+    return tuple(selection.picks)
+
+
 def require_room(corpus: Corpus, budget: Budget, kept: tuple[int, ...]) -> int:
     """What these rows use of the budget."""
-    if (used := _cost(corpus, budget, kept)) > budget.limit:
+    if (used := cost_of(corpus, budget, kept)) > budget.limit:
         raise OptionError(
             f"The entries that must stay take {used} {budget.unit}, over the budget of "
             f"{budget}. Raise the budget, or drop one."
@@ -61,7 +100,7 @@ def require_room(corpus: Corpus, budget: Budget, kept: tuple[int, ...]) -> int:
 
 
 def _checked(
-    composer: ConfiguredStage, chosen: list[Any], corpus: Corpus, scores: Scores
+    composer: ConfiguredStage, chosen: list[Any], corpus: Corpus, scores: Scores | None
 ) -> list[Pick]:
     """Bare rows come in any order, so their scores stand for their importance."""
     picks = [each if isinstance(each, Pick) else Pick(each) for each in chosen]
@@ -75,10 +114,10 @@ def _checked(
     composer.require(
         {p.superseded_by for p in picks} <= {None, *rows}, "successors among its picks"
     )
-    if not any(isinstance(each, Pick) for each in chosen):
+    if scores is not None and not any(isinstance(each, Pick) for each in chosen):
         picks.sort(key=lambda pick: (-scores.values[pick.row], pick.row))
     return [replace(pick, row=int(pick.row)) for pick in picks]
 
 
-def _cost(corpus: Corpus, budget: Budget, rows: tuple[int, ...]) -> int:
+def cost_of(corpus: Corpus, budget: Budget, rows: tuple[int, ...]) -> int:
     return int(budget.costs(corpus.posts, np.array(rows, np.int64)).sum())

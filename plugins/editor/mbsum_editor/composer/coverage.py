@@ -1,10 +1,12 @@
 """The default composer: the developments that an editor would list, each told once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from mbsum import (
+    Bools,
     Budget,
     Corpus,
     Edits,
@@ -21,6 +23,7 @@ from mbsum import (
 from mbsum_editor.composer.candidates import Candidates, eventfulness, standing
 from mbsum_editor.composer.developments import tell_developments
 from mbsum_editor.composer.events import tell_events
+from mbsum_editor.composer.updates import tell_news
 from mbsum_editor.composer.worth import news_odds
 
 _USUAL_SCORE_WEIGHT = 3.0
@@ -50,6 +53,20 @@ class CoverageComposer:
 
         promise = _promise(corpus, episodes, ranked)
         return select(corpus, promise, budget, choose, edits, self.too_similar)
+
+    def update(
+        self,
+        corpus: Corpus,
+        rank: Callable[[], Scores],
+        budget: Budget,
+        edits: Edits,
+        is_new: Bools,
+    ) -> list[Pick]:
+        def ranked() -> Floats:
+            trust = self.score_weight / _USUAL_SCORE_WEIGHT
+            return trust * standing(percentiles(rank().values[corpus.leads]))
+
+        return tell_news(corpus, ranked, budget, edits, is_new, self.too_similar)
 
 
 def _promise(corpus: Corpus, episodes: Episodes, ranked: Floats) -> Floats:
