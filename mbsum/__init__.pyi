@@ -3,6 +3,7 @@ from .api import inspect as inspect
 from .api import read as read
 from .api import run as run
 from .api import train as train
+from .api import watch as watch
 from .core.arrays import Bools as Bools
 from .core.arrays import Floats as Floats
 from .core.arrays import Ints as Ints

@@ -1,11 +1,13 @@
 """The commands as functions."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias, Unpack, overload
 
 from mbsum.core.corpus import Corpus
+from mbsum.core.entries import Entry
 from mbsum.core.episodes import Episodes
 from mbsum.core.errors import InputError, OptionError
 from mbsum.core.model import Model
@@ -16,6 +18,8 @@ from mbsum.evaluation.comparison.datasets import Paths, shared_reading, topics_i
 from mbsum.inputs.inspection import Inspection
 from mbsum.inputs.loading import Input, inspect_posts, read_posts
 from mbsum.inputs.settings import Reading
+from mbsum.live.saved import Saved
+from mbsum.live.watching import Watch
 from mbsum.outputs.summary import Summaries, Summary
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
@@ -87,6 +91,7 @@ class _Options(Reading, total=False):
     title: str | None
     pin: Ids
     drop: Ids
+    update: PathLike | Summary | Summaries | None
     top_groups: int | None
     config: Settings
     jobs: int | None
@@ -113,6 +118,7 @@ def run(
     title: str | None = None,
     pin: Ids = None,
     drop: Ids = None,
+    update: PathLike | Summary | Summaries | None = None,
     group_by: str | None = None,
     top_groups: int | None = None,
     config: Settings = None,
@@ -127,6 +133,8 @@ def run(
     options of `mbsum.read`, such as ``since``, ``query`` and ``timezone``.
 
     ``pin`` and ``drop`` take the ids of posts, and change only the entries that they name.
+    ``update`` is an earlier summary or its JSON file. Its settings and entries stay, and later
+    posts add what is news.
 
     With ``group_by``, here or in the config, the result is `Summaries`. The groups are spread over
     ``jobs`` processes, or over the cluster whose scheduler is at ``dask``.
@@ -135,7 +143,15 @@ def run(
     groups = {"group_by": group_by, "top_groups": top_groups}
     edits = {"title": title, "pin": pin, "drop": drop}
     changes = {**stages, **reading, **groups, **edits, "budget": budget, "seed": seed}
-    settings, workers = Config.load(config).updated(changes), Workers(jobs, dask)
+    workers = Workers(jobs, dask)
+    if update is not None:
+        saved = Saved.of(update)
+        settings = saved.config.overlaid(config).updated(changes)
+        is_capped = budget is not None or settings.budget != saved.config.budget
+        return saved.updated(
+            posts, _paths([] if posts is None else posts), settings, is_capped=is_capped
+        )
+    settings = Config.load(config).updated(changes)
     if posts is None:
         posts = settings.found_input()
         if not posts:
@@ -153,6 +169,25 @@ def run(
     if not isinstance(posts, Corpus):
         return pipeline.run(Corpus(found))
     return pipeline.run(posts if found is given else Corpus(found, topic=posts.topic))
+
+
+def watch(
+    inputs: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    config: Settings = None,
+    format: str | None = None,
+    every: float = 1,
+    once: bool = False,
+) -> Iterator[Entry]:
+    """Keep ``output`` current as files and folders grow, and yield each new entry.
+
+    It goes on where the last watch of that output stopped. With ``once``, it ends when it has
+    caught up.
+    """
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    watching = Watch([os.fspath(p) for p in paths], Path(output), Config.load(config), format)
+    return (entry for _, entry in watching.entries(every, once=once))
 
 
 def train(

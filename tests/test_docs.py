@@ -38,7 +38,7 @@ NOT_RUN = {
         r"|python3? -m (venv|spacy download) |(source|\.) \S+/activate$"
     ),
     "runs these tests": r"(pytest|\.ci/run)$",
-    "never ends": r"mbsum explore|mbsum fetch .*--follow",
+    "never ends": r"mbsum explore|mbsum fetch .*--follow|mbsum watch (?!.*--once)",
     "installs or runs Bluesky's own server": r"npm install |tests/networks/real_bluesky/run ",
 }
 
@@ -132,7 +132,9 @@ def run_in_process(words):
 
 
 def check_without_running(words):
-    if "|" in words:
+    if words[-1] == "&":
+        check_without_running(words[:-1])
+    elif "|" in words:
         check_without_running(words[: words.index("|")])
     elif words[0] == "mbsum":
         command = typer.main.get_command(mbsum.cli.app).commands[words[1]]

@@ -26,15 +26,26 @@ _MOST_TOLLS = 4
 
 def share_named(entries: Sequence[Post], events_file: Path) -> tuple[int, int]:
     """The known events that are named in time, and all. Each entry counts for one."""
+    events = known_events(events_file)
+    return len(naming(entries, events)), len(events)
+
+
+def known_events(events_file: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(events_file.read_text(encoding="utf-8").splitlines()))
+
+
+def naming(entries: Sequence[Post], events: Sequence[dict[str, str]]) -> dict[int, Post]:
+    """By the number of each event that is named in time, its entry: the earliest that is free."""
 
     def names(entry: Post, event: dict[str, str]) -> bool:
         age = entry.time - datetime.fromisoformat(event["date"]).replace(tzinfo=UTC)
         is_timely = timedelta(0) <= age < timedelta(minutes=int(event.get("minutes", 3 * 24 * 60)))
         return is_timely and bool(re.search(event["pattern"], entry.text, re.IGNORECASE))
 
-    events = list(csv.DictReader(events_file.read_text(encoding="utf-8").splitlines()))
     matches = np.array([[names(entry, event) for event in events] for entry in entries])
-    return int(matches[linear_sum_assignment(matches, maximize=True)].sum()), len(events)
+    earliness = np.linspace(1 + 0.5 / len(entries), 1, len(entries))[:, None]
+    pairs = zip(*linear_sum_assignment(matches * earliness, maximize=True), strict=True)
+    return {int(event): entries[entry] for entry, event in pairs if matches[entry, event]}
 
 
 def tolls_in(entries: Sequence[Post]) -> list[int]:

@@ -16,6 +16,7 @@ from mbsum.cli.plugins import plugins
 from mbsum.cli.pyramid import pyramid
 from mbsum.cli.run import run
 from mbsum.cli.train import train
+from mbsum.cli.watch import watch
 from mbsum.core.errors import MbsumError
 from mbsum.core.interrupts import stopping_outright
 
@@ -26,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, explore, fetch, inspect, compare, train):
+for command in (run, explore, fetch, watch, inspect, compare, train):
     app.command()(stopping_outright()(command))
 for command in (pyramid, plugins, config):
     app.command()(command)

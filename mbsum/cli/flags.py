@@ -47,6 +47,12 @@ Pins = Annotated[list[str] | None, Option(metavar="ID", help="Put this post in t
 Drops = Annotated[
     list[str] | None, Option(metavar="ID", help="Take this entry out, and refill its room.")
 ]
+Format = Annotated[
+    str | None,
+    Option(
+        metavar="text|markdown|json|csv|html|atom", help="[default: by -o's extension, or text]"
+    ),
+]
 
 GroupBy = Annotated[
     str | None,
@@ -100,14 +106,16 @@ def load_plugins(files: list[Path] | None) -> None:
         mbsum.load_plugin(file)
 
 
-def configure(file: str | None, settings: list[str] | None, **flags: Any) -> "Config":
-    """Defaults, then the file, then the flags, then each ``--set``."""
+def configure(
+    file: str | None, settings: list[str] | None, start: "Config | None" = None, **flags: Any
+) -> "Config":
+    """``start`` or the defaults, then the file, then the flags, then each ``--set``."""
     from mbsum.pipeline.config import Config
 
     if "column" in flags:
         flags["columns"] = pairs(flags.pop("column"), "--column")
     typed = {key: _structured(value) for key, value in pairs(settings, "--set").items()}
-    return Config.load(file).updated(flags).updated(typed)
+    return (start or Config()).overlaid(file).updated(flags).updated(typed)
 
 
 def sources(names: Iterable[str]) -> list[str | BinaryIO]:

@@ -39,10 +39,11 @@ def run(
     drop: flags.Drops = None,
     group_by: flags.GroupBy = None,
     top_groups: flags.TopGroups = None,
-    format: Annotated[
-        str | None,
-        Option(metavar="text|markdown|json|csv|html", help="[default: by -o's extension, or text]"),
+    update: Annotated[
+        Path | None,
+        Option(metavar="SUMMARY.json", help="Keep this summary's entries, and add what is new."),
     ] = None,
+    format: flags.Format = None,
     output: Annotated[
         Path,
         Option(
@@ -62,12 +63,15 @@ def run(
     **reading: Any,
 ) -> None:
     """Summarise posts, or with no input a bundled fictional sample."""
+    from mbsum.live.saved import Saved
     from mbsum.outputs.tables import assignments_csv
 
     flags.load_plugins(plugin)
+    saved = Saved.of(update) if update else None
     chosen = flags.configure(
         config,
         settings,
+        saved.config if saved else None,
         detector=detector,
         ranker=ranker,
         composer=composer,
@@ -82,13 +86,27 @@ def run(
         pseudonymise=pseudonymise or None,
         **reading,
     )
-    names = inputs or chosen.found_input(piped=_is_piped())
-    names = names or ["-" if _is_piped() else str(console.sample("input"))]
-    read_files = flags.files_of(names) + flags.files_behind([chosen], [config], plugin)
+    if saved:
+        names, earlier = inputs or ["-"] * _is_piped(), saved.inputs
+    else:
+        names, earlier = inputs or chosen.found_input(piped=_is_piped()), []
+        names = names or ["-" if _is_piped() else str(console.sample("input"))]
+    read_files = flags.files_of([*names, *earlier]) + flags.files_behind([chosen], [config], plugin)
     check_outputs(filter(None, [output, assignments]), read_files)
     format = FORMATS.choose(output, format)
+    if update:
+        # Only a summary that can be updated again may take the place of the saved one.
+        others = [assignments, *[output] * (format != "json" or chosen.pseudonymise)]
+        check_outputs(filter(None, others), [update])
 
-    result = mbsum.run(flags.sources(names), config=chosen, jobs=jobs, dask=dask)
+    result = mbsum.run(
+        flags.sources(names),
+        config=chosen,
+        budget=chosen.budget if budget else None,
+        update=update,
+        jobs=jobs,
+        dask=dask,
+    )
     for notice in _notices(result):
         console.say(notice)
     results = {assignments: assignments_csv(result)} if assignments else {}

@@ -24,8 +24,9 @@ _OWN_OUTPUT = re.compile(
     | (group,)?number,id,text,time,author,reposted_by,url,episode,      # CSV
     | id,episode(,group)?\n                                             # assignments
     | file,record,id,outcome,reason\n                                   # inspected records
-    | (\#\ )?[\d,]+\ groups?\ by\ .*\n\n[\d,]+\ posts?\ ·\ up\ to\s     # groups, in prose
-    | (\#\ (Timeline|Summary)\n\n)?                                     # Markdown, or else text
+    | <\?xml.*\n<feed.*\n\ \ <generator>mbsum<                        # Atom
+    | .+\n\n[\d,]+\ posts?\ ·\ up\ to\s     # groups, in prose
+    | (.+\n\n)?                                                         # Markdown, or else text
       [\d,]+\ of\ [\d,]+\ posts?(\ ·\ .*)?\n\n(.*\n)+?(\ \ |>\ )—\s
     """,
     re.VERBOSE,

@@ -42,6 +42,11 @@ def withdraw(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     return records, gone.alias("id")
 
 
+def closed_accounts(records: pl.DataFrame) -> pl.Series:
+    """Those that a notice among these records takes back with all their posts."""
+    return _standing(records, "closes")["closes"]
+
+
 def _standing(records: pl.DataFrame, subject: str) -> pl.DataFrame:
     """Each subject's verdict. An account can be locked and opened again, so the latest counts."""
     verdict, time = pl.col("verdict"), pl.col("ruled_at")

@@ -13,6 +13,7 @@ _EXTENSIONS = {
     "json": (".json",),
     "csv": (".csv",),
     "html": (".html", ".htm"),
+    "atom": (".atom", ".xml"),
     "latex": (".tex",),
 }
 _NOT_TEXT = re.compile(

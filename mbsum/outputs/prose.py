@@ -17,19 +17,21 @@ _WHOLE_POST = 0.8
 
 
 def as_text(result: Result) -> str:
-    blocks = [escaping.one_line(_title(result))] if result.is_grouped or result.config.title else []
+    blocks = (
+        [escaping.one_line(title_of(result))] if result.is_grouped or result.config.title else []
+    )
     blocks += [_extent(result)] if result.is_grouped else []
     for section in result.sections:
         found, rule = section.findings, ""
         if section.label is not None:
             # A name never starts a line, so that it cannot pose as an entry.
             rule = "\n" + f"== {escaping.one_line(section.label)} ".ljust(_WIDTH, "=") + "\n"
-        blocks += [rule + _overview(found), *(_text_entry(found, each) for each in found.entries)]
+        blocks += [rule + _overview(found), *(text_entry(found, each) for each in found.entries)]
     return "\n\n".join(blocks) + "\n"
 
 
 def as_markdown(result: Result) -> str:
-    blocks, notes = [f"# {escaping.markdown(_title(result))}"], _italic(result.notes)
+    blocks, notes = [f"# {escaping.markdown(title_of(result))}"], _italic(result.notes)
     if result.is_grouped:
         blocks, notes = [*blocks, _extent(result), *notes], []
     for section in result.sections:
@@ -41,7 +43,7 @@ def as_markdown(result: Result) -> str:
     return "\n\n".join([*blocks, *notes]) + "\n"
 
 
-def _text_entry(found: Findings, entry: Entry) -> str:
+def text_entry(found: Findings, entry: Entry) -> str:
     post = textwrap.fill(
         escaping.one_line(entry.text),
         _WIDTH,
@@ -50,8 +52,8 @@ def _text_entry(found: Findings, entry: Entry) -> str:
         break_long_words=False,
         break_on_hyphens=False,
     )
-    credit = " · ".join(filter(None, [_credit(entry), entry.url or f"id {entry.id}"]))
-    heading, later = escaping.one_line(_heading(found, entry)), _follow_up(found, entry)
+    credit = " · ".join(filter(None, [credit_of(entry), entry.url or f"id {entry.id}"]))
+    heading, later = escaping.one_line(_heading(found, entry)), follow_up_of(found, entry)
     return "\n".join(
         filter(None, [heading, post, f"  — {escaping.one_line(credit)}", later and f"  ! {later}"])
     )
@@ -61,15 +63,15 @@ def _markdown_entry(found: Findings, entry: Entry) -> str:
     source = escaping.markdown(f"id {entry.id}")
     if entry.url:
         source = f"[link]({escaping.url(entry.url)})"
-    credit = " · ".join(filter(None, [escaping.markdown(_credit(entry)), source]))
+    credit = " · ".join(filter(None, [escaping.markdown(credit_of(entry)), source]))
     quote = f"> {escaping.markdown(entry.text)}\n>\n> — {credit}"
-    heading, later = escaping.markdown(_heading(found, entry)), _follow_up(found, entry)
+    heading, later = escaping.markdown(_heading(found, entry)), follow_up_of(found, entry)
     return "\n\n".join(
         filter(None, [heading and f"### {heading}", quote, later and f"**{later}**"])
     )
 
 
-def _title(result: Result) -> str:
+def title_of(result: Result) -> str:
     if result.config.title:
         return result.config.title
     if result.is_grouped:
@@ -107,14 +109,14 @@ def _heading(found: Findings, entry: Entry) -> str:
     )
 
 
-def _follow_up(found: Findings, entry: Entry) -> str:
+def follow_up_of(found: Findings, entry: Entry) -> str:
     later = found.successor_of(entry)
     if later is None:
         return ""
     return f"Updated or disputed {f'at {_minute(found, later.time)}' if later.time else 'below'}."
 
 
-def _credit(entry: Entry) -> str:
+def credit_of(entry: Entry) -> str:
     parts = [credited(entry.author)] if entry.author else []
     if entry.reposted_by:
         parts.append(f"reposted by {credited(entry.reposted_by)}")

@@ -59,12 +59,15 @@ def as_json(result: Result) -> str:
 
 
 def read_saved(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str], text: str | None = None
 ) -> tuple[GroupFindings | None, dict[str | None, Findings]]:
-    """What holds for all groups, if there are any, and each one's findings."""
+    """What holds for all groups, if there are any, and each one's findings.
+
+    ``text`` is the content, if it has been read already.
+    """
     remedy = "Give a file from mbsum run -o FILE.json."
     try:
-        saved = json.loads(expand_home(path).read_text(encoding="utf-8-sig"))
+        saved = json.loads(text or expand_home(path).read_text(encoding="utf-8-sig"))
         if saved["format"] > FORMAT:
             raise InputError(f"{path} has the newer format {saved['format']}. Upgrade mbsum.")
         config = Config().updated(saved["config"])
