@@ -9,18 +9,20 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from mbsum.core.clock import Clock
+from mbsum.core.arrays import Floats, Ints
 from mbsum.core.corpus import Corpus
 from mbsum.core.entries import Support
 from mbsum.core.posts import SCHEMA
 from mbsum.core.time_axis import TimeAxis
-from mbsum.pipeline.findings import Coverage, Findings, Volume
+from mbsum.pipeline.findings import Coverage, Findings
+from mbsum.pipeline.volume import Volume
 
 ACCOUNTS = {"account": pl.String(), "original_account": pl.String()}
 """Beside the columns of `Posts`: whose withdrawal takes a post along."""
 _WHOLE, _OLDEST = 1500, 150_000
 """The latest posts are all kept. One that n posts have followed has a chance of `_WHOLE` in n."""
-_BY_THE_MINUTE, _BY_THE_HOUR = timedelta(days=2), timedelta(days=400)
+_BY_THE_MINUTE, _BY_THE_HOUR = timedelta(days=7), timedelta(days=400)
+_FITTED_POSTS = 20_000
 _VOLUME = pl.Schema({"time": SCHEMA["time"], "posts": pl.Int64()})
 
 
@@ -80,24 +82,27 @@ class History:
             start=next(iter(volume["time"]), None),
             end=next(iter(last), None),
             undated=self.size - int(volume["posts"].sum()),
-            volume=self._chart(found) if len(volume) else None,
+            volume=self._chart(found, sample),
         )
         return replace(found, input=counts, coverage=coverage, evidence=evidence)
 
-    def _chart(self, found: Findings) -> Volume:
+    def _chart(self, found: Findings, sample: Corpus) -> Volume | None:
         """The total is exact. Each episode has the share of it that it had of the sample."""
-        volume, zone = self.volume.drop_nulls(), found.config.zone
-        seconds = (volume["time"].dt.epoch("s") * 1.0).to_numpy()
-        counts = volume["posts"].to_numpy()
-        clock = Clock.fit(np.repeat(seconds, np.minimum(counts, 100)))
-        axis = TimeAxis(clock.starts, clock.width, zone)
-        total, parts = axis.heights(seconds, counts), {}
+        volume = self.volume.drop_nulls()
+        seconds, counts = volume["time"].dt.epoch("s").to_numpy(), volume["posts"].to_numpy()
+        repeats = np.ceil(counts * min(_FITTED_POSTS / max(self.size, 1), 1)).astype(np.int64)
+        if (axis := TimeAxis.fit(np.repeat(seconds * 1.0, repeats), found.config.zone)) is None:
+            return None
+
+        def heights(weights: Floats) -> Ints:
+            return np.histogram(seconds, axis.edges, weights=weights)[0].round().astype(np.int64)
+
+        parts = {}
         if old := found.evidence.volume:
-            old_axis = TimeAxis(np.array(old.starts, float), old.width, zone)
-            bars, whole = old_axis.bars_of(seconds), np.maximum(old.total, 1)
-            for number, heights in old.parts.items():
-                parts[number] = axis.heights(seconds, counts * (heights / whole)[bars]).tolist()
-        return Volume(clock.starts.astype(int).tolist(), clock.width, total.tolist(), parts)
+            bars = np.searchsorted(old.axis.edges[1:-1], seconds, "right")
+            for number, part in old.parts.items():
+                parts[number] = heights(counts * (part / np.maximum(old.total, 1))[bars]).tolist()
+        return Volume.counted(axis, heights(counts), parts).explained_by(sample)
 
     def _counting(self, times: pl.Series, each: int) -> Self:
         if times.is_empty():

@@ -35,9 +35,12 @@ class Volume:
 
     @classmethod
     def on(cls, axis: TimeAxis, seconds: Floats, parts: Mapping[int, Floats]) -> Self:
-        total = axis.heights(seconds)
         heights = {number: axis.heights(times).tolist() for number, times in parts.items()}
-        return cls(axis, total.tolist(), heights, dict.fromkeys(_spikes(axis, total), ()))
+        return cls.counted(axis, axis.heights(seconds), heights)
+
+    @classmethod
+    def counted(cls, axis: TimeAxis, total: Ints, parts: dict[int, list[int]]) -> Self:
+        return cls(axis, total.tolist(), parts, dict.fromkeys(_spikes(axis, total), ()))
 
     def explained_by(self, corpus: Corpus) -> Self:
         """With each spike's terms. The corpus holds the posts that were counted."""

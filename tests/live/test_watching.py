@@ -193,7 +193,7 @@ def test_the_history_stays_bounded_and_counts_everything():
         sizes.append(len(history.sample))
     assert history.size == 400_000
     assert sizes[-1] < 1.05 * sizes[20] < 10_000
-    assert len(history.volume) < 6000
+    assert len(history.volume) < 13_000
     assert {"7", "399999"} <= {*history.sample["id"]}
 
 
