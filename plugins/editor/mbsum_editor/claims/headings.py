@@ -89,7 +89,7 @@ class _News:
             # A denial is often a sentence of its own, beside the rumour that it quotes.
             return not self.is_denial or (bool(self.turns & words) and sum(said) > _LEAST_SAID)
         figures = (word for word in words if word in self.figures or word[:1].isdigit())
-        is_own = np.count_nonzero(said) >= _LEAST_OWN * len(said)
+        is_own = sum(share > 0 for share in said) >= _LEAST_OWN * len(said)
         return is_own and self.turns <= words and all(map(self.shares.get, figures))
 
     def merit(self, clause: Clause) -> float:
