@@ -14,6 +14,8 @@ from mbsum_editor.model import logits
 _CHANCE_SALIENCE = 10.0
 """About what the strongest moment of a stream reaches when nothing happens."""
 _ROUTINE, _MOST_LISTED, _LEAST_NOVELTY = 0.3, 0.4, 0.4
+_STANDS_ALONE = 0.6
+"""The chance that a reply can be understood without the post that it answers."""
 _TOP_TEXTS = 10
 """A ranker is not trusted to tell its best few texts apart."""
 
@@ -45,7 +47,10 @@ class Candidates:
         salience = np.append(episodes.moment_salience, 0)[moments]
         worth = logits(corpus, "worth", features)
         # Both are relative, so that a stream with no news at all still gets its best posts.
-        news, fits = corpus.kinds.news[texts], selection.costs <= selection.limit
+        news = corpus.kinds.news[texts] * np.where(
+            corpus.is_reply[selection.rows], _STANDS_ALONE, 1
+        )
+        fits = selection.costs <= selection.limit
         routine = corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)[texts]
         is_reading = share_listed(corpus, texts) > _MOST_LISTED
         # A newsroom, too, gives each new toll in the same words.

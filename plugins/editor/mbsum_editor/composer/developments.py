@@ -27,6 +27,8 @@ _LEAST_NEWS, _LEAST_NEWS_STANDING = 0.33, 0.6
 _BACKED, _LENIENCE = 0.3, 0.9
 _STANDING = 0.3
 """Below this timeliness, a text says what is said all the time."""
+_SCRAPS = 0.05
+"""Once only this share of the news fits, a text would be chosen for being short, not for news."""
 _ENTRIES = 16
 """About how many posts a person's summary holds."""
 _REASON = "It gives news that no other entry does."
@@ -49,6 +51,8 @@ def tell_developments(candidates: Candidates) -> None:
     closeness, newly_taken = np.zeros(len(texts)), [*selection.settled, *selection.taken]
 
     while (is_waiting := candidates.is_waiting & is_news).any():
+        if selection.taken and selection.left < np.quantile(selection.costs[is_news], _SCRAPS):
+            return
         for taken in newly_taken:
             closeness = np.maximum(closeness, vectors @ vectors[[taken]].toarray()[0])
             unsaid[phrases[[taken]].indices] = 0
