@@ -132,6 +132,10 @@ def test_the_sample_has_neither_chatter_nor_a_fact_twice(sample):
             "Ardle water is safe to drink, only if boiled",
             "Ardle water is safe to drink, only if boiled",
         ),
+        (
+            "Police revise number hurt in Ardle ferry crash near the harbour from 30 to 12",
+            "Police revise number hurt in Ardle ferry crash near the harbour…",
+        ),
         ("-5 degrees recorded in Ardle", "-5 degrees recorded in Ardle"),
         ("Police say @a @b attacked the mayor", "Police say @a @b attacked the mayor"),
         ("Bridge closed after barge hits it", "Bridge closed after barge hits it"),

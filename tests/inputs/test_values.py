@@ -61,7 +61,8 @@ def test_a_day_gets_its_time_from_a_tweets_id_or_is_shown_without_one():
     summary = mbsum.run(posts, detector="none", ranker="centroid", timezone="Asia/Tokyo")
     assert "2024-03-05" in summary.render("text")
     assert "00:00" not in summary.render("text")
-    assert ">5 Mar 2024</time>" in summary.render("html")
+    assert "<h3>5 March" in summary.render("html")
+    assert "00:00</time>" not in summary.render("html")
     assert all("account 990001" in summary.render(name) for name in ("text", "html"))
 
 

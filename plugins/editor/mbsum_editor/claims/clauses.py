@@ -74,11 +74,17 @@ def _openings(words: list[str], sentence: str, classes: WordClasses) -> Iterator
             is_cut = sentence.rstrip(" \t" + _REMOVED).endswith(("...", "…"))
             leads_to_link = ends_slightly and sentence.endswith(_REMOVED)
             yield Clause(words, [], not is_cut and not leads_to_link)
-        elif not ends_slightly and plain(words[stop]) not in classes.limiting:
+        elif not ends_slightly and not _is_half_said(words[stop - 1 :], classes):
             is_finished = commas == [stop] or (stop == len(words) - 1 and ends_in_tag)
             is_finished &= stop > FEWEST_WORDS
             is_finished |= stop >= FEWEST_WORDS and plain(words[stop]) in classes.joining
             yield Clause(words[:stop], words[stop:], is_finished)
+
+
+def _is_half_said(words: list[str], classes: WordClasses) -> bool:
+    """Whether the first word needs those after it, as in "safe, only if" and "30 to 12"."""
+    is_range = re.match(r"\d\S* \w{1,3} \d", " ".join(words[:3]))
+    return bool(is_range) or plain(words[1]) in classes.limiting
 
 
 def _trimmed(line: str) -> str:

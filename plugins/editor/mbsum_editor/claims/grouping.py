@@ -53,6 +53,8 @@ def reversal_chances(earlier: Texts, later: Texts, alike: Features) -> Floats:
     has_sign, features = contrast(earlier, later, alike)
     is_in_order = (earlier.numbers[:, None] < later.numbers) | earlier.is_undated[:, None]
     is_possible = has_sign & is_in_order & (earlier.numbers[:, None] != later.numbers)
+    # What a reply denies is the post that it answers.
+    is_possible &= ~corpus.is_reply[corpus.leads[later.numbers]]
     cells = np.nonzero(is_possible & (corpus.kinds.news[later.numbers] > _LEAST_NEWS))
     signed = {name: np.broadcast_to(each, has_sign.shape)[cells] for name, each in features.items()}
     chances = np.zeros(has_sign.shape, np.float32)

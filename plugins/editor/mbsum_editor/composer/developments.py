@@ -27,8 +27,8 @@ _LEAST_NEWS, _LEAST_NEWS_STANDING = 0.33, 0.6
 _BACKED, _LENIENCE = 0.3, 0.9
 _STANDING = 0.3
 """Below this timeliness, a text says what is said all the time."""
-_SCRAPS = 0.05
-"""Once only this share of the news fits, a text would be chosen for being short, not for news."""
+_ENOUGH_ENTRIES = 8
+"""So many show how long this stream's news is. What fits in less room is only filler."""
 _ENTRIES = 16
 """About how many posts a person's summary holds."""
 _REASON = "It gives news that no other entry does."
@@ -51,7 +51,8 @@ def tell_developments(candidates: Candidates) -> None:
     closeness, newly_taken = np.zeros(len(texts)), [*selection.settled, *selection.taken]
 
     while (is_waiting := candidates.is_waiting & is_news).any():
-        if selection.taken and selection.left < np.quantile(selection.costs[is_news], _SCRAPS):
+        lengths = selection.costs[selection.taken]
+        if len(lengths) >= _ENOUGH_ENTRIES and selection.left < lengths.min():
             return
         for taken in newly_taken:
             closeness = np.maximum(closeness, vectors @ vectors[[taken]].toarray()[0])
