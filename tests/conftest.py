@@ -10,6 +10,9 @@ from hypothesis import settings
 
 import mbsum
 
+# Tests run side by side, and idle threads of one would spin on another's core.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, max_examples=40, database=None
 )
