@@ -19,7 +19,6 @@ INPUTS = (
     "episodes/crises-2012/posts.jsonl",
     "episodes/trec-2011/posts.jsonl",
     "episodes/trec-2013/posts.jsonl",
-    "streams/apple/posts.jsonl.gz",
 )
 STARTS = ("terms", "volume", "none")
 

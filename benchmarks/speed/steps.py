@@ -13,7 +13,9 @@ from typing import Any, TypeVar
 import mbsum
 
 FORMATS = ("text", "markdown", "json", "csv", "html", "atom")
-REPORTS = {"text": "txt", "markdown": "md", "latex": "tex"} | {n: n for n in ("json", "csv", "html")}
+REPORTS = {"text": "txt", "markdown": "md", "latex": "tex"} | {
+    n: n for n in ("json", "csv", "html")
+}
 _Result = TypeVar("_Result")
 
 

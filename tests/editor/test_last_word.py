@@ -205,3 +205,16 @@ def test_an_undated_rumour_is_not_the_last_word():
     denial = {"text": "Ardle bridge has not collapsed, police say", "time": "2024-03-01 12:00"}
     found = mbsum.run([denial, {"text": "Ardle bridge has collapsed, police say"}]).entries
     assert [entry.text for entry in found] == [denial["text"]]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "@desk 14 dead in Ardle landslide, my cousin says",
+        "@desk Ardle landslide has not killed 12 people",
+    ],
+)
+def test_one_reply_neither_updates_nor_denies_a_report(reply):
+    found = entries(*told(TOLLS["en"], (12, 30)), (30, 1, reply))
+    assert found
+    assert not any(entry.superseded_by for entry in found)

@@ -46,10 +46,10 @@ def find_series(texts: Texts) -> list[Series]:
     """Those of the gravest quantities first."""
     figures = Figures.of(texts.corpus, texts.numbers)
     quantities, sureness = figures.quantities(texts.corpus)
-    # What a reaction says of a figure is hearsay.
-    sureness *= (
-        np.minimum(texts.corpus.kinds.news[texts.numbers[figures.owners]] / _NEWS, 1) ** 0.25
-    )
+    # What a reaction or a reply says of a figure is hearsay.
+    corpus, givers = texts.corpus, texts.numbers[figures.owners]
+    sureness *= np.minimum(corpus.kinds.news[givers] / _NEWS, 1) ** 0.25
+    sureness /= 1 + corpus.is_reply[corpus.leads[givers]]
     groups = [(own, sureness) for own in _by_quantity(texts, figures, quantities, sureness)]
     groups += [(own, np.ones_like(sureness)) for own in _by_wording(texts, figures, quantities)]
     stances, found = Stances.of(texts), []
