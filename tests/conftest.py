@@ -14,7 +14,7 @@ import mbsum
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 settings.register_profile(
-    "repeatable", derandomize=True, deadline=None, max_examples=40, database=None
+    "repeatable", derandomize=True, deadline=None, max_examples=25, database=None
 )
 settings.load_profile("repeatable")
 

@@ -1,9 +1,11 @@
 """The speed benchmark on tiny generated data. No timing is checked."""
 
 import io
+import re
 import runpy
 import sys
 from contextlib import redirect_stdout, suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,7 +21,7 @@ def _importable(monkeypatch):
     monkeypatch.syspath_prepend(FOLDER)
 
 
-def in_this_process(command, limit, env):
+def in_this_process(*command):
     """Stands in for `measure`, since starting Python a hundred times would take minutes."""
     from measuring import Usage
 
@@ -27,11 +29,11 @@ def in_this_process(command, limit, env):
         return Usage(1, 1, stderr="not installed", failed=True)
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
         if command[1] == "-m":
-            patch.setattr(sys, "argv", command[2:])
+            patch.setattr(sys, "argv", list(command[2:]))
             with pytest.raises(SystemExit, match=r"^0$"):
                 runpy.run_module("mbsum", run_name="__main__")
         else:
-            patch.setattr(sys, "argv", command[1:])
+            patch.setattr(sys, "argv", list(command[1:]))
             runpy.run_path(command[1], run_name="__main__")
     return Usage(1, 1, printed.getvalue())
 
@@ -44,13 +46,14 @@ def test_every_section_runs_and_covers_every_stage(tmp_path, monkeypatch, capsys
         (tmp_path / name).parent.mkdir(parents=True)
         compression = "gzip" if name.endswith(".gz") else "uncompressed"
         generate(100).write_ndjson(tmp_path / name, compression=compression)
-    monkeypatch.setattr("bench.measure", in_this_process)
+    once = cache(in_this_process)
+    monkeypatch.setattr("bench.measure", lambda command, *_: once(*command))
     monkeypatch.setattr(sys, "argv", ["speed", str(tmp_path), "--sizes=100", "--largest=1000"])
     runpy.run_path(str(FOLDER / "__main__.py"), run_name="__main__")
 
     printed = capsys.readouterr().out
     timed = [stage for stage in mbsum.plugins() if stage.kind not in ("describer", "source")]
-    assert all(f"| {stage.kind} {stage.name} |" in printed for stage in timed)
+    assert [s for s in timed if not re.search(rf"\| {s.kind} {s.name}[ ,]", printed)] == []
     assert printed.count("###") == 3
     assert printed.count("failed") == printed.count("failed: not installed") == 4
     # Equal times miss the targets that ask for a lead, and meet those that allow twice the time.

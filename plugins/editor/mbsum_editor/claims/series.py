@@ -1,5 +1,6 @@
 """Figures that measure the same thing over time, and which value is the last word."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -76,7 +77,7 @@ def series_features(texts: Texts, values: Floats) -> Features:
         "topic gap": np.abs(on_topic[:, None] - on_topic),
         "cosine": np.sqrt((texts.tfidf @ texts.tfidf.T).toarray()),
         "same value": (ratio == 0) * 1.0,
-        "rise": np.abs(ratio) * ~is_fall / np.log(gap + np.e),
+        "rise": np.abs(ratio) * ~is_fall / np.log(gap + math.e),
         "fall": np.abs(ratio) * is_fall,
         "weeks apart": np.log1p(gap / (7 * 24)),
     }
