@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mbsum import Bools, Claims, Corpus, Episodes, Floats, Ints, PostKind, Selection
+from mbsum import Bools, Claims, Corpus, Episodes, Floats, Ints, PostKind, Selection, max_by
 from mbsum_editor.claims.comparing import Features
 from mbsum_editor.composer.worth import worth_features
 from mbsum_editor.kinds.habits import fills_template, share_listed
@@ -84,9 +84,9 @@ class Candidates:
 
 def _with_follow_ups(claims: Claims, news: Floats) -> Floats:
     """The denial of a piece of news is news too, however it sounds. A toll must sound like one."""
-    of_fact = np.zeros(claims.facts.shape[1])
     is_outdated = (claims.superseded_by >= 0) & (claims.gravity == 0)
-    np.maximum.at(of_fact, claims.superseded_by[is_outdated], news[is_outdated])
+    facts = claims.superseded_by[is_outdated]
+    of_fact = np.nan_to_num(max_by(facts, news[is_outdated], claims.facts.shape[1]))
     inherited: Floats = np.maximum(news, claims.facts.multiply(of_fact).max(axis=1).toarray())
     return inherited
 

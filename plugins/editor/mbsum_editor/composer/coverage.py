@@ -43,8 +43,7 @@ class CoverageComposer:
     def compose(
         self, corpus: Corpus, episodes: Episodes, scores: Scores, budget: Budget, edits: Edits
     ) -> list[Pick]:
-        trust = self.score_weight / _USUAL_SCORE_WEIGHT
-        ranked = trust * standing(percentiles(scores.values[corpus.leads]))
+        ranked = self._ranked(corpus, scores)
 
         def choose(selection: Selection) -> None:
             candidates = Candidates.of(corpus, episodes, selection, ranked)
@@ -63,10 +62,13 @@ class CoverageComposer:
         is_new: Bools,
     ) -> list[Pick]:
         def ranked() -> Floats:
-            trust = self.score_weight / _USUAL_SCORE_WEIGHT
-            return trust * standing(percentiles(rank().values[corpus.leads]))
+            return self._ranked(corpus, rank())
 
         return tell_news(corpus, ranked, budget, edits, is_new, self.too_similar)
+
+    def _ranked(self, corpus: Corpus, scores: Scores) -> Floats:
+        trust = self.score_weight / _USUAL_SCORE_WEIGHT
+        return trust * standing(percentiles(scores.values[corpus.leads]))
 
 
 def _promise(corpus: Corpus, episodes: Episodes, ranked: Floats) -> Floats:

@@ -33,8 +33,9 @@ def worth_features(corpus: Corpus, claims: Claims) -> Features:
     backing = np.sqrt(corpus.copies[texts]) * shares
     support = claims.likeness @ backing
     is_outdated = claims.superseded_by >= 0
-    follows_up = np.zeros(claims.facts.shape[1])
-    np.add.at(follows_up, claims.superseded_by[is_outdated], backing[is_outdated])
+    follows_up = sum_by(
+        claims.superseded_by[is_outdated], backing[is_outdated], claims.facts.shape[1]
+    )
     return {
         "news": news_odds(corpus)[texts],
         "informs": informs,

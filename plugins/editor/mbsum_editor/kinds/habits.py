@@ -73,11 +73,9 @@ def fills_template(corpus: Corpus, texts: Ints) -> Bools:
 
 def share_listed(corpus: Corpus, texts: Ints) -> Floats:
     """The share of a text that is figures and tags. A sensor's reading is little else."""
-    tokens = corpus.tokens
-    cells = (np.ones(len(tokens.ids), np.float32), tokens.ids, tokens.offsets)
-    counts = sparse.csr_array(cells, (len(tokens), len(tokens.vocabulary)))[texts]
-    listed = counts @ tokens.are(TokenKind.NUMBER, TokenKind.HASHTAG)
-    worded = counts @ tokens.are(TokenKind.WORD, TokenKind.STOP_WORD)
+    tokens = corpus.tokens.take(texts)
+    listed = tokens.count(tokens.are(TokenKind.NUMBER, TokenKind.HASHTAG))
+    worded = tokens.count(tokens.are(TokenKind.WORD, TokenKind.STOP_WORD))
     share: Floats = listed / np.maximum(listed + worded, 1)
     return share
 
