@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from mbsum.core.arrays import Bools, Ints
+from mbsum.core.arrays import Bools, Floats, Ints, Sparse
 from mbsum.core.text.languages import main_language
 from mbsum.core.text.links import LINK_PATTERN
 from mbsum.core.text.segmenting import SOUTHEAST_ASIAN, spaced
@@ -106,6 +107,12 @@ class Tokens:
     def count(self, entries: Bools) -> Ints:
         """How many tokens of each text are among these vocabulary entries."""
         return self.filter(entries[self.ids]).lengths
+
+    def matrix(self, weights: Floats | None = None) -> Sparse:
+        """Texts × vocabulary, with a cell for each token: its weight, or else 1."""
+        cells = np.ones(len(self.ids), np.float32) if weights is None else weights
+        shape = len(self), len(self.vocabulary)
+        return sparse.csr_array((cells, self.ids, self.offsets.astype(np.int32)), shape)
 
     def filter(self, keep: Bools) -> Self:
         """The same texts with only the flagged tokens."""
