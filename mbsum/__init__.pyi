@@ -8,7 +8,6 @@ from .core.arrays import Bools as Bools
 from .core.arrays import Floats as Floats
 from .core.arrays import Ints as Ints
 from .core.arrays import Sparse as Sparse
-from .core.arrays import centroid_cosines as centroid_cosines
 from .core.arrays import max_by as max_by
 from .core.arrays import membership as membership
 from .core.arrays import percentiles as percentiles
@@ -20,6 +19,7 @@ from .core.budget import Budget as Budget
 from .core.claims import Claims as Claims
 from .core.claims import Trace as Trace
 from .core.clock import Clock as Clock
+from .core.compiling import compiled as compiled
 from .core.corpus import Corpus as Corpus
 from .core.describer import Describer as Describer
 from .core.describer import Description as Description
@@ -39,14 +39,19 @@ from .core.kinds import Kinds as Kinds
 from .core.kinds import PostKind as PostKind
 from .core.model import Model as Model
 from .core.moments import Moments as Moments
+from .core.numbering import group_sizes as group_sizes
 from .core.picks import Edits as Edits
 from .core.picks import Pick as Pick
 from .core.posts import Posts as Posts
+from .core.products import centroid_cosines as centroid_cosines
+from .core.products import row_products as row_products
+from .core.products import row_sums as row_sums
 from .core.progress import progress as progress
 from .core.scores import Scores as Scores
 from .core.text.links import LINK_PATTERN as LINK_PATTERN
 from .core.text.tokens import TokenKind as TokenKind
 from .core.text.tokens import Tokens as Tokens
+from .core.threads import in_threads as in_threads
 from .evaluation.comparison.running import compare as compare
 from .evaluation.drafting import draft_pyramid as draft_pyramid
 from .evaluation.episodes import episode_scores as episode_scores

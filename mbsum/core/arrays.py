@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from mbsum.core.compiling import compiled
+
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -25,10 +27,25 @@ def membership(groups: Ints, count: int) -> Sparse:
 
     Items with a negative group are left out.
     """
-    items = np.flatnonzero(groups >= 0).astype(np.int32)
-    ones = np.ones(len(items), np.float32)
-    where = (groups[items].astype(np.int32), items)
-    return sparse.csr_array((ones, where), shape=(count, len(groups)))
+    items, edges = _sorted_by_group(groups.astype(np.int32), int(count))
+    return sparse.csr_array((np.ones(len(items), np.float32), items, edges), (count, len(groups)))
+
+
+@compiled
+def _sorted_by_group(groups: Ints, count: int) -> tuple[Ints, Ints]:
+    edges = np.zeros(count + 2, np.int32)
+    for group in groups:
+        if group >= count:
+            raise ValueError("a group's number is not below the count")
+        edges[max(group, -1) + 2] += group >= 0
+    for group in range(count):
+        edges[group + 2] += edges[group + 1]
+    items = np.empty(edges[-1], np.int32)
+    for item, group in enumerate(groups):
+        if group >= 0:
+            items[edges[group + 1]] = item
+            edges[group + 1] += 1
+    return items, edges[:-1]
 
 
 def sum_by(groups: Ints, values: Floats | Ints, count: int = 0) -> Floats:
@@ -63,21 +80,10 @@ def percentiles(values: Floats | Ints, among: Floats | Ints | None = None) -> Fl
 
 def unit_rows(matrix: Sparse) -> Sparse:
     """Scale rows to length 1, so that their dot products are cosines. Empty rows stay empty."""
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    lengths = np.sqrt(squares @ np.ones(matrix.shape[1], matrix.dtype))
     data = matrix.data / np.repeat(np.maximum(lengths, 1e-12), np.diff(matrix.indptr))
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def centroid_cosines(vectors: Sparse, groups: Ints, weights: Floats | None = None) -> Floats:
-    """Each unit row's cosine with the weighted mean of its group. Groups count from 0."""
-    members = membership(groups, groups.max() + 1)
-    if weights is not None:
-        members.data[:] = weights[members.indices]
-    centroids = unit_rows(members @ vectors)
-    cosines = np.zeros(len(groups))
-    for group, rows in enumerate(np.split(members.indices, members.indptr[1:-1])):
-        cosines[rows] = vectors[rows] @ centroids[[group]].toarray()[0]
-    return cosines
 
 
 def follow(pointers: Ints) -> Ints:

@@ -2,21 +2,38 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from threading import RLock
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from mbsum.core import describer as describers
 from mbsum.core.arrays import Bools, Floats, Ints, Sparse, follow, read_only
 from mbsum.core.clock import Clock
 from mbsum.core.describer import Describer
 from mbsum.core.kinds import Kinds, PostKind
+from mbsum.core.numbering import first_rows, occurrences
 from mbsum.core.posts import Posts
-from mbsum.core.text.copies import Copies, first_rows, fold_copies
+from mbsum.core.text.copies import Copies, fold_copies
 from mbsum.core.text.languages import labelled_foreign, languages_of
 from mbsum.core.text.terms import Terms, tfidf
 from mbsum.core.text.tokens import TokenKind, Tokens
+
+_View = TypeVar("_View")
+
+
+class _view(cached_property[_View]):
+    """If two threads ask at once, one computes it and the other waits."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        self._computing = RLock()
+
+    def __get__(self, corpus: Any, owner: type | None = None) -> _View:  # type: ignore[override]
+        with self._computing:
+            view: _View = super().__get__(corpus, owner)
+        return view
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,43 +71,45 @@ class Corpus:
             vars(other).pop(view, None)
         return other
 
-    def prepare_post_views(self) -> None:
-        """Compute the views that later stages need. They share no matrix, so a thread may do it."""
-        for view in ("voices", "accounts", "threads", "is_reply", "is_foreign", "kinds"):
+    def prepare(self) -> None:
+        """Work out what later stages need and no detector's labels change. A thread may do it."""
+        for view in ("voices", "accounts", "threads", "is_reply", "is_foreign", "kinds", "tfidf"):
             getattr(self, view)
+        self.describer.prepare(self)
+        self.posts.fingerprint  # noqa: B018
 
-    @cached_property
+    @_view
     def links(self) -> Links:
         def rows(column: str) -> Ints:
             targets = self.posts[column]
             if targets.null_count() == len(self):
-                return read_only(np.full(len(self), -1))
-            found = targets.replace_strict(self.posts["id"], np.arange(len(self)), default=-1)
-            return read_only(found.to_numpy())
+                return read_only(np.full(len(self), -1, np.int32))
+            first = first_rows(pl.concat([self.posts["id"], targets]))[len(self) :]
+            return read_only(np.where(first < len(self), first, -1))
 
         return Links(rows("repost_of"), rows("reply_to"), rows("quote_of"))
 
-    @cached_property
+    @_view
     def threads(self) -> Ints:
         """The row of the earliest present post that each post's chain of replies leads back to."""
         parents = self.links.reply
         return read_only(follow(np.where(parents >= 0, parents, np.arange(len(parents)))))
 
-    @cached_property
+    @_view
     def clock(self) -> Clock:
         return Clock.fit(self.posts.seconds)
 
-    @cached_property
+    @_view
     def accounts(self) -> Ints:
         """A number for each post's author. Every post without one counts as its own account."""
         return first_rows(self.posts["author"])
 
-    @cached_property
+    @_view
     def voices(self) -> Ints:
         """Like `accounts`, but a repost goes to the account whose words it carries."""
         return first_rows(self.posts["original_author"].fill_null(self.posts["author"]))
 
-    @cached_property
+    @_view
     def is_foreign(self) -> Bools:
         """Whether the input marks a post as not in the main language, if the stream has one."""
         return read_only(labelled_foreign(self.posts.frame).to_numpy())
@@ -99,22 +118,22 @@ class Corpus:
         """These posts' languages as labelled, or else as identified. ``und`` if they have none."""
         return languages_of(self.posts.frame.select("text", "lang")[rows])
 
-    @cached_property
+    @_view
     def is_reply(self) -> Bools:
         """Whether a post answers another, or opens with a mention."""
         opens_so = self.posts["text"].str.starts_with("@")
         return read_only((self.posts["reply_to"].is_not_null() | opens_so).to_numpy())
 
-    @cached_property
+    @_view
     def kinds(self) -> Kinds:
         return self.describer.classify(self)
 
-    @cached_property
+    @_view
     def solicits(self) -> Bools:
         """Whether a post advertises or campaigns."""
         return read_only((self.kinds.of(PostKind.PROMOTION) > 0.5)[self.text_of])
 
-    @cached_property
+    @_view
     def _folded(self) -> tuple[Copies, Tokens]:
         return fold_copies(self.posts, self.links.repost)
 
@@ -137,35 +156,46 @@ class Corpus:
     def tokens(self) -> Tokens:
         return self._folded[1]
 
-    @cached_property
+    @_view
     def terms(self) -> Terms:
         """The columns of the matrices below."""
         return Terms.of(self.tokens)
 
-    @cached_property
+    @_view
     def words(self) -> Sparse:
         """Texts × terms: counts of words and numbers."""
         return self.terms.counts(self.tokens, TokenKind.WORD, TokenKind.NUMBER)
 
-    @cached_property
+    @_view
     def hashtags(self) -> Sparse:
         """Texts × terms: counts of hashtags and cashtags."""
         return self.terms.counts(self.tokens, TokenKind.HASHTAG)
 
-    @cached_property
+    @_view
     def prose(self) -> Floats:
         """For each text, the share of its terms that are words rather than tags. Never 0."""
         words = np.diff(self.words.indptr) + 1
         shares: Floats = words / (words + np.diff(self.hashtags.indptr))
         return read_only(shares)
 
-    @cached_property
+    @_view
     def presence(self) -> Sparse:
         """Texts × terms: 1 where a text uses a term, as a word or as a hashtag."""
-        both = self.words + self.hashtags
-        return sparse.csr_array((np.ones_like(both.data), both.indices, both.indptr), both.shape)
+        both: Sparse = self.words + self.hashtags
+        both.data[:] = 1
+        return both
 
-    @cached_property
+    @_view
+    def term_uses(self) -> Ints:
+        """How many texts use each term."""
+        return read_only(occurrences(self.presence.indices, len(self.terms)))
+
+    @_view
+    def word_uses(self) -> Ints:
+        """How many texts use each term as a word, and not only as a hashtag."""
+        return read_only(occurrences(self.words.indices, len(self.terms)))
+
+    @_view
     def tfidf(self) -> Sparse:
         """Texts × terms, in rows of length 1."""
-        return tfidf(self.presence)
+        return tfidf(self.presence, self.term_uses)

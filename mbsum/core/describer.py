@@ -31,6 +31,9 @@ class Describer(Protocol):
     def classify(self, corpus: "Corpus") -> "Kinds":
         """The kind of every text."""
 
+    def prepare(self, corpus: "Corpus") -> None:
+        """Do ahead what needs no labels. On large streams, this runs beside the detector."""
+
     def describe(self, corpus: "Corpus", labels: "Ints") -> Description:
         """``labels`` has each post's episode, or -1."""
 

@@ -67,7 +67,7 @@ class Posts:
     def fingerprint(self) -> str:
         """A digest of the ids and texts, the same whatever files they came from."""
         digest = hashlib.sha256()
-        for part in self.frame.select("id", "text").iter_slices(50_000):
+        for part in self.frame.select("id", "text").iter_slices(10_000):
             digest.update(
                 part.select(pl.format("{}\0{}\0", "id", "text").str.join().cast(pl.Binary)).item()
             )

@@ -25,6 +25,8 @@ from mbsum.plugin.describing import ConfiguredDescriber
 from mbsum.plugin.protocols import Example, JudgedTopic, Trainable
 from mbsum.plugin.registry import KINDS, Kind
 
+_WORTH_A_THREAD = 1000
+
 
 class Stages:
     """Building one checks every name and option, so that a mistake shows before any work."""
@@ -56,7 +58,8 @@ class Stages:
         progress("Detecting episodes")
         detector, corpus = self._detector, corpus.described_by(self._describer)
         with ThreadPoolExecutor(1) as spare_core, detector.origin.blamed():
-            spare_core.submit(corpus.prepare_post_views)
+            if len(corpus) > _WORTH_A_THREAD:
+                spare_core.submit(corpus.prepare)
             episodes: Episodes = detector.stage.detect(corpus, self._rng("detector"))
             detector.require(isinstance(episodes, Episodes), "mbsum.Episodes")
             detector.require(

@@ -45,7 +45,7 @@ class Volume:
     def explained_by(self, corpus: Corpus) -> Self:
         """With each spike's terms. The corpus holds the posts that were counted."""
         rows = corpus.posts.seconds.searchsorted(self.axis.edges)
-        usual = np.bincount(corpus.words.indices, minlength=len(corpus.terms))
+        usual = corpus.word_uses
 
         def terms(bar: int) -> tuple[str, ...]:
             texts = np.unique(corpus.text_of[rows[bar] : rows[bar + 1]])

@@ -31,6 +31,9 @@ class ConfiguredDescriber:
 
         return self._call("classify", Kinds, is_valid, corpus)
 
+    def prepare(self, corpus: Corpus) -> None:
+        self._call("prepare", object, lambda _: True, corpus)
+
     def describe(self, corpus: Corpus, labels: Ints) -> Description:
         def is_valid(found: Description) -> bool:
             has_all = len(found.salience) == len(found.terms) == labels.max() + 1

@@ -11,6 +11,8 @@ import numpy as np
 import polars as pl
 
 from mbsum.core.arrays import Bools, Ints, follow, read_only
+from mbsum.core.compiling import compiled
+from mbsum.core.numbering import MIXER, numbered
 from mbsum.core.posts import Posts
 from mbsum.core.text.links import LINK_PATTERN
 from mbsum.core.text.tokens import TokenKind, Tokens
@@ -24,8 +26,6 @@ _CREDIT = r"(?i:via) @\w+\W*$"
 _SHORTEST_CUT_POST = 100  # A shorter one ends in dots for effect, unless it is a repost.
 _SHORTEST_STEM = 30
 _SHORTEST_CORE, _TELLING_CORE = 3, 8
-_BATCH = 10_000
-_BASE = 0x9E3779B97F4A7C15
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,59 +43,52 @@ def fold_copies(posts: Posts, reposted: Ints) -> tuple[Copies, Tokens]:
 
     ``reposted`` is the row of the post that each one reposts, or -1.
     """
-    frame = _bodies(posts)
-    body_of, first_use = _number(frame["body"])
-    bodies = frame["body"].gather(first_use)
-    tokens = Tokens.of(bodies.str.replace(_LABEL, "").str.replace(_CREDIT, ""))
-    keys = _keys(tokens)[body_of]
-
+    is_repost = posts["original_author"].fill_null(posts["repost_of"]).is_not_null().to_numpy()
+    bodies, is_partial = _bodies(posts["text"].rechunk(), is_repost)
+    body_of, first_use = numbered(bodies.hash().to_numpy())
+    tokens = Tokens.of(_without(_without(bodies.gather(first_use), _LABEL), _CREDIT))
     rows = np.arange(len(posts))
-    keys = keys[follow(np.where(reposted >= 0, reposted, rows))]
-    leads = (
-        frame.with_columns(key=keys, row=rows, has_original=reposted >= 0, time=posts["time"])
-        .sort(
-            "has_original",
-            pl.col("is_cut") & (pl.col("is_repost") | pl.col("was_completed")),
-            "time",
-            "is_repost",
-            "row",
-            nulls_last=True,
-        )
-        .unique("key", keep="first")
-        .sort("row")
-    )
-    text_of = pl.Series(keys).replace_strict(leads["key"], np.arange(leads.height)).to_numpy()
-    lead_rows = leads["row"].to_numpy()
-    copies = Copies(read_only(text_of), read_only(lead_rows), read_only(np.bincount(text_of)))
-    return copies, tokens.take(body_of[lead_rows])
+    group_of, _ = numbered(_keys(tokens)[body_of][follow(np.where(reposted >= 0, reposted, rows))])
+
+    times = posts["time"].rle_id().to_numpy()
+    best_first = np.lexsort((is_repost, times, is_partial, reposted >= 0))
+    leads = np.sort(best_first[numbered(group_of[best_first])[1]])
+    text_of = np.argsort(group_of[leads])[group_of]
+    copies = Copies(read_only(text_of), read_only(leads), read_only(np.bincount(text_of)))
+    return copies, tokens.take(body_of[leads])
 
 
-def _bodies(posts: Posts) -> pl.DataFrame:
-    """Each post's words without the repost prefix, made whole where another post has the rest."""
-    text, body = pl.col("text"), pl.col("body")
-    is_repost = pl.col("original_author").is_not_null() | pl.col("repost_of").is_not_null()
-    could_be_cut = is_repost | (text.str.len_chars() >= _SHORTEST_CUT_POST)
-    frame = posts.frame.select(
-        body=text.str.replace(_NESTED_PREFIXES, ""),
-        is_repost=is_repost,
-        is_cut=could_be_cut & text.str.contains(CUT_END),
-    )
-    stems = (
-        frame.filter("is_cut")
-        .select(body.unique())
-        .with_columns(stem=body.str.replace(CUT_END, ""))
-        .filter(pl.col("stem").str.len_chars() >= _SHORTEST_STEM)
-    )
-    if stems.is_empty():
-        return frame.with_columns(was_completed=False)
-    openings = stems["stem"].str.head(_SHORTEST_STEM).implode()
-    whole = frame.filter(~pl.col("is_cut"), body.str.head(_SHORTEST_STEM).is_in(openings))["body"]
-    completed = _completed(stems["stem"], whole)
-    is_longer = body.is_in(stems["body"].filter(completed != stems["stem"]).implode())
-    return frame.with_columns(
-        body=pl.when("is_cut").then(body.replace(stems["body"], completed)).otherwise(body),
-        was_completed=pl.col("is_cut") & is_longer,
-    )
+def _without(texts: pl.Series, pattern: str) -> pl.Series:
+    """Unlike a plain replace, this copies only the texts that match."""
+    rows = texts.str.contains(pattern).arg_true()
+    if rows.is_empty():
+        return texts
+    return texts.clone().scatter(rows, texts.gather(rows).str.replace(pattern, ""))
+
+
+def _bodies(texts: pl.Series, is_repost: Bools) -> tuple[pl.Series, Bools]:
+    """Each post's words without the repost prefix, made whole where another post has the rest.
+
+    Also which posts are known to hold only a part of their text.
+    """
+    bodies, is_partial = _without(texts, _NESTED_PREFIXES), np.zeros(len(texts), bool)
+    cut = texts.str.contains(CUT_END).arg_true().to_numpy()
+    lengths = texts.gather(cut).str.len_chars().to_numpy()
+    cut = cut[is_repost[cut] | (lengths >= _SHORTEST_CUT_POST)]
+    if not len(cut):
+        return bodies, is_partial
+    is_partial[cut] = is_repost[cut]
+    body_of, first_use = numbered(bodies.gather(cut).hash().to_numpy())
+    stems = bodies.gather(cut[first_use]).str.replace(CUT_END, "")
+    is_long = (stems.str.len_chars() >= _SHORTEST_STEM).to_numpy()
+    if not is_long.any():
+        return bodies, is_partial
+    stems = stems.filter(is_long)
+    may_continue = bodies.str.head(_SHORTEST_STEM).is_in(stems.str.head(_SHORTEST_STEM).implode())
+    completed = _completed(stems, bodies.filter(may_continue.scatter(cut, False)))
+    rows, stem_of = cut[is_long[body_of]], (np.cumsum(is_long) - 1)[body_of[is_long[body_of]]]
+    is_partial[rows] |= (completed != stems).to_numpy()[stem_of]
+    return bodies.clone().scatter(rows, completed.gather(stem_of)), is_partial
 
 
 def _completed(stems: pl.Series, whole: pl.Series) -> pl.Series:
@@ -116,72 +109,49 @@ def _completed(stems: pl.Series, whole: pl.Series) -> pl.Series:
     return rivals.select(pl.when(last == first).then("first").otherwise("stem")).to_series()
 
 
-def first_rows(values: pl.Series) -> Ints:
-    """The row in which each value first appears. A missing value appears only in its own row."""
-    row, value = pl.col("index"), pl.col("value")
-    first = pl.when(value.is_null()).then(row).otherwise(row.min().over(value))
-    return read_only(values.to_frame("value").with_row_index().select(first).to_series().to_numpy())
-
-
-def _number(values: pl.Series) -> tuple[Ints, Ints]:
-    """Number the distinct values by first appearance, and say where each first appears."""
-    first = first_rows(values)
-    is_first = first == np.arange(len(values))
-    return (np.cumsum(is_first) - 1)[first], np.flatnonzero(is_first)
-
-
 def _keys(tokens: Tokens) -> Ints:
     """A number per text that only its copies share."""
-    spellings = tokens.vocabulary.str.strip_prefix("#").rank("dense").to_numpy()
-    codes = np.random.default_rng(0).integers(2**64, size=len(spellings) + 1, dtype=np.uint64)
+    codes = tokens.vocabulary.str.strip_prefix("#").hash().to_numpy().copy()
     denies = tokens.are(TokenKind.HASHTAG) & tokens.vocabulary.str.contains(DENIAL).to_numpy()
     is_tag = tokens.are(TokenKind.HASHTAG, TokenKind.MENTION) & ~denies
-    is_word, codes = ~tokens.are(TokenKind.LINK), codes[spellings]
+    codes[tokens.are(TokenKind.LINK)] = 0
+    wholes, cores, sizes = _hashes(tokens.ids, tokens.offsets, codes, is_tag)
 
-    # In batches whose arrays stay in the processor's cache.
-    batches = np.array_split(np.arange(len(tokens)), 1 + len(tokens) // _BATCH)
-    parts = (part.filter(is_word[part.ids]) for part in map(tokens.take, batches))
-    hashes = pl.concat(_hashes(part, codes, is_tag) for part in parts).with_row_index()
-
-    # Posts without words, such as a bare link, are copies only if they are identical.
-    hashes = hashes.with_columns(pl.col("whole").fill_null(pl.col("index").cast(pl.UInt64)))
     # Added tags are decoration only if the bare words were posted too. Otherwise they may be the
     # news: "Floods in #Leeds" and "Floods in #York". So may rival tags on just a few words.
-    whole, core = pl.col("whole"), pl.col("core")
-    folding = hashes.filter(core != whole, core.is_in(hashes["whole"].implode())).filter(
-        (pl.col("size") >= _TELLING_CORE) | (whole.n_unique().over(core) == 1)
-    )
-    return hashes["whole"].scatter(folding["index"], folding["core"]).to_numpy()
+    tagged = np.flatnonzero(cores != wholes)
+    numbers, firsts = numbered(np.append(wholes, cores[tagged]))
+    tagged = tagged[firsts[numbers[len(wholes) :]] < len(wholes)]
+    core_of, _ = numbered(cores[tagged])
+    rivals = np.bincount(core_of[numbered(wholes[tagged])[1]])[core_of]
+    folding = tagged[(sizes[tagged] >= _TELLING_CORE) | (rivals == 1)]
+    wholes[folding] = cores[folding]
+    return wholes
 
 
-def _hashes(words: Tokens, codes: Ints, is_tag: Bools) -> pl.DataFrame:
-    """Hashes of each ``whole`` text, and of its ``core`` between opening and closing tags."""
-    # A polynomial hash modulo 2⁶⁴, whose running sums give the hash of any stretch of a text.
-    places = np.arange(len(words.ids)) - np.repeat(words.offsets[:-1], words.lengths)
-    longest = int(words.lengths.max())
-    sums = np.zeros(len(words.ids) + 1, np.uint64)
-    np.cumsum(codes[words.ids] * _powers(_BASE, longest)[places], out=sums[1:])
-    shift_back = _powers(pow(_BASE, -1, 2**64), longest)
+@compiled
+def _hashes(ids: Ints, offsets: Ints, codes: Ints, is_tag: Bools) -> tuple[Ints, Ints, Ints]:
+    """Hashes of each whole text and of its core between opening and closing tags, and its size.
 
-    def column(texts: Ints, values: Ints) -> pl.Series:
-        return pl.repeat(None, len(words), dtype=pl.UInt64, eager=True).scatter(texts, values)
-
-    def hashed(starts: Ints, stops: Ints) -> Ints:
-        return (sums[stops] - sums[starts]) * shift_back[places[starts]]
-
-    worded = np.flatnonzero(words.lengths)
-    plain = np.flatnonzero(~is_tag[words.ids])
-    bounds = np.searchsorted(plain, words.offsets)
-    cored = np.flatnonzero(np.diff(bounds) >= _SHORTEST_CORE)
-    starts, stops = plain[bounds[cored]], plain[bounds[cored + 1] - 1] + 1
-    return pl.DataFrame(
-        {
-            "whole": column(worded, hashed(words.offsets[worded], words.offsets[worded + 1])),
-            "core": column(cored, hashed(starts, stops)),
-            "size": column(cored, stops - starts),
-        }
-    )
-
-
-def _powers(base: int, count: int) -> Ints:
-    return np.uint64(base) ** np.arange(count, dtype=np.uint64)
+    Tokens whose code is 0 are passed over. A text with too few words is its own core. One with
+    none, such as a bare link, gets a number that no other text has.
+    """
+    count = len(offsets) - 1
+    wholes, cores = np.empty(count, np.uint64), np.empty(count, np.uint64)
+    sizes = np.zeros(count, np.int64)
+    for text in range(count):
+        whole = since_opening = core = np.uint64(0)
+        length = plain = 0
+        for token in ids[offsets[text] : offsets[text + 1]]:
+            if not codes[token]:
+                continue
+            whole = ((whole ^ whole >> np.uint64(32)) + codes[token]) * MIXER
+            plain += not is_tag[token]
+            if plain:
+                since_opening ^= since_opening >> np.uint64(32)
+                since_opening, length = (since_opening + codes[token]) * MIXER, length + 1
+            if not is_tag[token]:
+                core, sizes[text] = since_opening, length
+        wholes[text] = whole if whole else np.uint64(text)
+        cores[text] = core if plain >= _SHORTEST_CORE else wholes[text]
+    return wholes, cores, sizes

@@ -8,7 +8,8 @@ import polars as pl
 import Stemmer
 from scipy import sparse
 
-from mbsum.core.arrays import Ints, Sparse, unit_rows
+from mbsum.core.arrays import Ints, Sparse, max_by
+from mbsum.core.numbering import alphabetical, occurrences
 from mbsum.core.text.tokens import TokenKind, Tokens
 
 _STEMMED = "ar ca da de el en es fi fr hi hu id it nl no pt ro ru sv tr"
@@ -31,7 +32,7 @@ class Terms:
 
     @classmethod
     def of(cls, tokens: Tokens) -> Self:
-        uses = np.bincount(tokens.ids, minlength=len(tokens.vocabulary))
+        uses = occurrences(tokens.ids, len(tokens.vocabulary))
         is_term = tokens.are(TokenKind.WORD, TokenKind.NUMBER, TokenKind.HASHTAG)
         entries = np.flatnonzero(is_term & (uses > 0))
         spellings = tokens.vocabulary.gather(entries).str.replace_all(r"^[-+−<>≤≥]|'s$", "")
@@ -41,35 +42,28 @@ class Terms:
         stemmer = Stemmer.Stemmer(
             tokens.language if tokens.language in _STEMMED.split() else "en", 0
         )
-        stems = pl.Series(stemmer.stemWords(bare), dtype=pl.String)
+        stems, terms = alphabetical(pl.Series(stemmer.stemWords(bare), dtype=pl.String))
         of_token = np.full(len(uses), -1, np.int32)
-        of_token[entries] = stems.rank("dense").to_numpy() - 1
-        commonest_first = np.lexsort((-uses[entries], of_token[entries]))
-        _, first = np.unique(of_token[entries][commonest_first], return_index=True)
-        named = commonest_first[first]
-        return cls(spellings.gather(named).alias("term"), stems.gather(named), of_token)
+        of_token[entries] = terms
+        commonest = np.flatnonzero(uses[entries] == max_by(terms, uses[entries])[terms])
+        named = commonest[np.unique(terms[commonest], return_index=True)[1]]
+        return cls(spellings.gather(named).alias("term"), stems, of_token)
 
     def __len__(self) -> int:
         return len(self.names)
 
     def counts(self, tokens: Tokens, *kinds: TokenKind) -> Sparse:
         """A texts × terms matrix that counts the tokens of these kinds."""
-        kept = tokens.filter(tokens.are(*kinds)[tokens.ids])
-        matrix = sparse.csr_array(
-            (
-                np.ones(len(kept.ids), np.float32),
-                self.of_token[kept.ids],
-                kept.offsets.astype(np.int32),
-            ),
-            shape=(len(tokens), len(self)),
-        )
+        terms, offsets = tokens.translated(np.where(tokens.are(*kinds), self.of_token, -1))
+        cells = np.ones(len(terms), np.float32), terms, offsets.astype(np.int32)
+        matrix = sparse.csr_array(cells, shape=(len(tokens), len(self)))
         matrix.sum_duplicates()
         return matrix
 
 
-def tfidf(presence: Sparse) -> Sparse:
+def tfidf(presence: Sparse, uses: Ints) -> Sparse:
     """Unit rows of smoothed inverse document frequencies. In a post, a repeat adds nothing."""
-    texts, terms = presence.shape
-    idf = np.log((1 + texts) / (1 + np.bincount(presence.indices, minlength=terms))) + 1
-    weights = idf.astype(np.float32)[presence.indices]
-    return unit_rows(sparse.csr_array((weights, presence.indices, presence.indptr), (texts, terms)))
+    idf = (np.log((1 + presence.shape[0]) / (1 + uses)) + 1).astype(np.float32)
+    weights = idf[presence.indices]
+    weights /= np.repeat(np.sqrt(presence @ idf**2), np.diff(presence.indptr))
+    return sparse.csr_array((weights, presence.indices, presence.indptr), presence.shape)

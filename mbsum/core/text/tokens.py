@@ -10,10 +10,14 @@ import polars as pl
 from scipy import sparse
 
 from mbsum.core.arrays import Bools, Floats, Ints, Sparse
+from mbsum.core.compiling import compiled
+from mbsum.core.numbering import alphabetical, numbered, occurrences
 from mbsum.core.text.languages import main_language
 from mbsum.core.text.links import LINK_PATTERN
+from mbsum.core.text.pieces import Pieces
 from mbsum.core.text.segmenting import SOUTHEAST_ASIAN, spaced
 from mbsum.core.text.stop_words import stop_words_of, universal_stop_words
+from mbsum.core.threads import in_threads
 
 _LINK = rf"{LINK_PATTERN}|(?:www\.|pic\.twitter\.com/)\S*"
 _LINK_TOKEN = "\ue000"  # A private-use character stands for every link.
@@ -34,6 +38,7 @@ _TOKEN = "|".join(
 )
 _ARABIC_ORNAMENTS = "[\u0640\u064b-\u0652]"  # Stretching, and the optional vowel marks.
 _CHINESE_PARTICLES = "的了是在和与與也都就还還又我你他她它这這那有不没沒很把被吗嗎呢吧啊着著"
+_BATCH = 25_000
 _COMMONEST = 300
 _SAMPLE = 5000
 _OFTEN_MIXED_IN = ("es", "pt", "fr", "it", "de", "nl")
@@ -65,33 +70,13 @@ class Tokens:
 
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
-        categories = pl.Categories.random()
-        tokens = (
-            pl.LazyFrame({"text": _with_spaces(texts)})
-            .select(
-                pl.col("text")
-                .str.to_lowercase()
-                .str.replace_all(_LINK, _LINK_TOKEN)
-                .str.extract_all(_TOKEN)
-                .cast(pl.List(pl.Categorical(categories)))
-            )
-            .collect(engine="streaming")
-            .to_series()
-        )
-        # Threads number the categories in any order; sorting makes the ids repeatable.
-        seen = categories.to_series().str.replace_all("’", "'", literal=True)
-        seen = seen.str.replace_all(rf"(.){_ARABIC_ORNAMENTS}+", "${1}")
-        renumbered = (seen.rank("dense") - 1).to_numpy().astype(np.int32)
-        vocabulary = seen.unique().sort().alias("token")
-        ids = renumbered[tokens.explode().to_physical().to_numpy()]
-        uses = np.bincount(ids, minlength=len(vocabulary))
+        vocabulary, ids, offsets = _encoded(texts.fill_null("") if texts.has_nulls() else texts)
+        tokens = cls(vocabulary, np.zeros(len(vocabulary), np.int8), ids, offsets)
+        uses = occurrences(tokens.ids, len(vocabulary))
         commonest = np.argsort(-uses, kind="stable")[:_COMMONEST]
         counts = dict(zip(vocabulary.gather(commonest), uses[commonest].tolist(), strict=True))
-        offsets = _offsets(tokens.list.len().to_numpy())
-        unclassified = cls(
-            vocabulary, np.zeros_like(uses), ids, offsets, main_language(texts, counts)
-        )
-        return replace(unclassified, kinds=_classify(unclassified))
+        tokens = replace(tokens, language=main_language(texts, counts))
+        return replace(tokens, kinds=_classify(tokens))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -106,7 +91,11 @@ class Tokens:
 
     def count(self, entries: Bools) -> Ints:
         """How many tokens of each text are among these vocabulary entries."""
-        return self.filter(entries[self.ids]).lengths
+        return self.sums(entries)
+
+    def sums(self, values: Ints | Bools) -> Ints:
+        """For each text, the sum over its tokens of a value for each vocabulary entry."""
+        return _sums(self.ids, self.offsets, values.astype(np.int64))
 
     def matrix(self, weights: Floats | None = None) -> Sparse:
         """Texts × vocabulary, with a cell for each token: its weight, or else 1."""
@@ -120,17 +109,57 @@ class Tokens:
         np.cumsum(keep, out=kept_before[1:])
         return replace(self, ids=self.ids[keep], offsets=kept_before[self.offsets].astype(np.int64))
 
+    def only(self, entries: Bools) -> Self:
+        """The same texts with only the tokens that are among these vocabulary entries."""
+        ids, offsets = self.translated(np.where(entries, np.arange(len(entries)), -1))
+        return replace(self, ids=ids, offsets=offsets)
+
+    def translated(self, numbers: Ints) -> tuple[Ints, Ints]:
+        """The ids and offsets, with a new number for each vocabulary entry, or -1 to drop it."""
+        return _translate(self.ids, self.offsets, numbers.astype(np.int32))
+
     def take(self, texts: Ints) -> Self:
         """Only these texts, in this order."""
-        lengths = self.lengths[texts]
-        offsets = _offsets(lengths)
-        source = np.repeat((self.offsets[texts] - offsets[:-1]).astype(np.int32), lengths)
-        source += np.arange(offsets[-1], dtype=np.int32)
-        return replace(self, ids=self.ids[source], offsets=offsets)
+        if len(texts) and not 0 <= np.min(texts) <= np.max(texts) < len(self):
+            texts = np.arange(len(self))[texts]  # The compiled loop checks no bounds.
+        ids, offsets = _take(self.ids, self.offsets, np.array(texts, np.int32))
+        return replace(self, ids=ids, offsets=offsets)
 
 
 def _offsets(lengths: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def _encoded(texts: pl.Series) -> tuple[pl.Series, Ints, Ints]:
+    """The vocabulary, ids and offsets. Each distinct piece between spaces is tokenised once."""
+    starts = range(0, max(len(texts), 1), _BATCH)
+    batches = in_threads(Pieces.of, [texts.slice(start, _BATCH) for start in starts])
+    pieces = pl.concat([batch.distinct for batch in batches], rechunk=True)
+    piece_of, firsts = numbered(pieces.hash().to_numpy())
+    vocabulary, spellings, edges = _tokenised(pieces.gather(firsts))
+    ids, lengths = [], []
+    for own in np.split(piece_of, np.cumsum([len(batch.distinct) for batch in batches])[:-1]):
+        batch = batches.pop(0)
+        # The batch's own pieces first, as so few stay in the processor's cache.
+        found, ends = _take(*_take(spellings, edges, own), batch.ids)
+        ids.append(found)
+        lengths.append(np.diff(ends[batch.offsets]))
+    return vocabulary, np.concatenate(ids), _offsets(np.concatenate(lengths))
+
+
+def _tokenised(pieces: pl.Series) -> tuple[pl.Series, Ints, Ints]:
+    frame = _with_spaces(pieces).to_frame("piece").lazy()
+    tokens = frame.select(_tokens_of(pl.col("piece"))).collect(engine="streaming").to_series()
+    flat = tokens.explode(empty_as_null=False)
+    ids, firsts = numbered(flat.hash().to_numpy())
+    seen = flat.gather(firsts).str.replace_all("’", "'", literal=True)
+    seen = seen.str.replace_all(rf"(.){_ARABIC_ORNAMENTS}+", "${1}")
+    vocabulary, places = alphabetical(seen.alias("token"))
+    return vocabulary, places[ids], _offsets(tokens.list.len().to_numpy())
+
+
+def _tokens_of(texts: pl.Expr) -> pl.Expr:
+    return texts.str.to_lowercase().str.replace_all(_LINK, _LINK_TOKEN).str.extract_all(_TOKEN)
 
 
 def _with_spaces(texts: pl.Series) -> pl.Series:
@@ -140,7 +169,7 @@ def _with_spaces(texts: pl.Series) -> pl.Series:
         return texts
     # Weibo closes a hashtag with a second sign, and the sentence runs on from there.
     closed = texts.gather(rows).str.replace_all(r"#(\w*\p{Han}\w*)#", " #${1} ")
-    tokens = closed.str.to_lowercase().str.replace_all(_LINK, _LINK_TOKEN).str.extract_all(_TOKEN)
+    tokens = pl.select(_tokens_of(pl.lit(closed))).to_series()
     distinct = tokens.explode().drop_nulls().unique()
     runs = distinct.filter(distinct.str.contains(rf"^(?:{_RUN})$"))
     words = tokens.list.eval(pl.element().replace(runs, spaced(runs)))
@@ -182,3 +211,36 @@ def _classify(tokens: Tokens) -> Ints:
         *(pl.when(rule).then(kind.value) for kind, rule in rules.items()), TokenKind.WORD.value
     )
     return vocabulary.to_frame().select(first_match.cast(pl.Int8)).to_series().to_numpy()
+
+
+@compiled
+def _take(ids: Ints, offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    edges = np.zeros(len(rows) + 1, np.int64)
+    for place, row in enumerate(rows):
+        edges[place + 1] = edges[place] + offsets[row + 1] - offsets[row]
+    taken = np.empty(edges[-1], np.int32)
+    for place, row in enumerate(rows):
+        for step in range(edges[place + 1] - edges[place]):
+            taken[edges[place] + step] = ids[offsets[row] + step]
+    return taken, edges
+
+
+@compiled
+def _sums(ids: Ints, offsets: Ints, values: Ints) -> Ints:
+    sums = np.zeros(len(offsets) - 1, np.int64)
+    for text in range(len(sums)):
+        for token in ids[offsets[text] : offsets[text + 1]]:
+            sums[text] += values[token]
+    return sums
+
+
+@compiled
+def _translate(ids: Ints, offsets: Ints, numbers: Ints) -> tuple[Ints, Ints]:
+    """Memory that is never written to costs nothing, so the result has room for every token."""
+    kept, edges, size = np.empty(len(ids) + 1, np.int32), np.zeros(len(offsets), np.int64), 0
+    for text in range(len(offsets) - 1):
+        for token in ids[offsets[text] : offsets[text + 1]]:
+            kept[size] = numbers[token]
+            size += numbers[token] >= 0
+        edges[text + 1] = size
+    return kept[:size], edges

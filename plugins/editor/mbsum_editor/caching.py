@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from threading import Lock
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -12,11 +13,13 @@ _View = TypeVar("_View")
 
 def once_per_corpus(view: Callable[[Corpus], _View]) -> Callable[[Corpus], _View]:
     kept: WeakKeyDictionary[Corpus, _View] = WeakKeyDictionary()
+    computing = Lock()
 
     @wraps(view)
     def cached(corpus: Corpus) -> _View:
-        if corpus not in kept:
-            kept[corpus] = view(corpus)
-        return kept[corpus]
+        with computing:
+            if corpus not in kept:
+                kept[corpus] = view(corpus)
+            return kept[corpus]
 
     return cached

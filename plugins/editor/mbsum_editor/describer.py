@@ -5,11 +5,15 @@ from mbsum_editor.claims.grouping import find_claims
 from mbsum_editor.claims.tracing import trace
 from mbsum_editor.kinds.classifier import classify
 from mbsum_editor.moments.describing import describe_episodes
+from mbsum_editor.moments.gathering import draft_moments
 
 
 class EditorDescriber:
     def classify(self, corpus: Corpus) -> Kinds:
         return classify(corpus)
+
+    def prepare(self, corpus: Corpus) -> None:
+        draft_moments(corpus)
 
     def describe(self, corpus: Corpus, labels: Ints) -> Description:
         return describe_episodes(corpus, labels)

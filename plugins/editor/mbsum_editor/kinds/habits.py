@@ -1,10 +1,9 @@
 """The stream's own evidence that a text is routine: a filled template, or a standing notice."""
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
-from mbsum import Bools, Corpus, Floats, Ints, TokenKind, sum_by, unit_rows
+from mbsum import Bools, Corpus, Floats, Ints, TokenKind, Tokens, group_sizes, sum_by, unit_rows
 from mbsum_editor.caching import once_per_corpus
 
 _FEW_USES = 4
@@ -18,37 +17,31 @@ _LATE = 0.2
 def templates(corpus: Corpus) -> Ints:
     """A number that texts share if they have the same words, whatever their figures and tags."""
     tokens = corpus.tokens
-    codes = np.random.default_rng(0).integers(2**63, size=len(tokens.vocabulary), dtype=np.uint64)
-    codes *= tokens.are(TokenKind.WORD, TokenKind.STOP_WORD)
-    cells = (np.ones(len(tokens.ids), np.uint64), tokens.ids, tokens.offsets)
-    return np.asarray(sparse.csr_array(cells, (len(tokens), len(codes))) @ codes, np.uint64)
+    is_word = tokens.are(TokenKind.WORD, TokenKind.STOP_WORD)
+    return tokens.sums(np.random.default_rng(0).integers(2**63, size=len(is_word)) * is_word)
 
 
 @once_per_corpus
 def habits(corpus: Corpus) -> Floats:
     """Texts × signs of routine, each 0 for a text that is said once."""
-    tokens = corpus.tokens
-    words = tokens.filter(tokens.are(TokenKind.WORD)[tokens.ids])
-    first, second = (
-        np.append(words.ids, 0)[np.minimum(words.offsets[:-1] + n, len(words.ids))] for n in (0, 1)
-    )
-    opening = np.where(
-        words.lengths > 1, first.astype(np.int64) << 32 | second, -np.arange(len(words)) - 1
-    )
-    texts = pl.DataFrame(
-        {"voice": corpus.voices[corpus.leads], "form": templates(corpus), "opening": opening}
-    )
+    voices = corpus.voices[corpus.leads]
     # Two versions are a newsroom's update.
-    signs = texts.with_columns(
-        (pl.len().over("voice", name) / 2).log().clip(lower_bound=0).alias(name)
-        for name in ("form", "opening")
-    ).select(
-        "form",
-        "opening",
-        # An account that fills templates does so in its other posts too, with more variety.
-        habit=2 * (pl.col("opening") > 0).mean().over("voice"),
+    form, opening = (
+        np.log(np.maximum(group_sizes(voices, shared) / 2, 1))
+        for shared in (templates(corpus), _openings(corpus.tokens))
     )
-    return np.column_stack([signs.to_numpy(), _recurrence(corpus)]).astype(np.float32)
+    # An account that fills templates does so in its other posts too, with more variety.
+    habit = 2 * sum_by(voices, (opening > 0) * 1)[voices] / np.bincount(voices)[voices]
+    return np.array([form, opening, habit, _recurrence(corpus)], np.float32).T
+
+
+def _openings(tokens: Tokens) -> Ints:
+    """A number that texts share if they have the same first two words."""
+    words = tokens.only(tokens.are(TokenKind.WORD))
+    openings, texts = -1 - np.arange(len(words)), np.flatnonzero(words.lengths > 1)
+    first = words.offsets[texts]
+    openings[texts] = words.ids[first].astype(np.int64) << 32 | words.ids[first + 1]
+    return openings
 
 
 def fills_template(corpus: Corpus, texts: Ints) -> Bools:
@@ -85,8 +78,8 @@ def timeliness(corpus: Corpus, texts: Ints) -> Floats:
     vectors = corpus.tfidf[texts]
     if corpus.clock.size < 2:
         return np.ones(len(texts))
-    places = np.linspace(0, 1, len(corpus.leads), dtype=np.float32)
-    uses, total, squares = np.array([places**0, places, places**2]) @ corpus.presence
+    places, uses = np.linspace(0, 1, len(corpus.leads), dtype=np.float32), corpus.term_uses
+    total, squares = places @ corpus.presence, places**2 @ corpus.presence
     variance = (squares - total**2 / np.maximum(uses, 1)) / np.maximum(uses - 1, 1)
     # Places that are spread evenly have a variance of 1/12.
     timely: Floats = vectors.power(2) @ (

@@ -42,7 +42,7 @@ def describe_episodes(corpus: Corpus, labels: Ints) -> Description:
     stand_in = np.full(count + 1, -1)
     stand_in[plain] = len(drafts) + np.arange(len(plain))
     moment_of = np.where(in_burst[corpus.leads] & (moment_of < 0), stand_in[text_labels], moment_of)
-    drafts += [Draft.standing_in(terms[episode]) for episode in plain]
+    drafts = [*drafts, *(Draft.standing_in(terms[episode]) for episode in plain)]
     owners, strengths = np.append(owners, plain), np.append(strengths, salience[plain])
     moments = finish_moments(
         corpus, drafts, moment_of, sum_by(corpus.text_of, weights), owners, strengths

@@ -7,7 +7,18 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from mbsum import Corpus, Floats, Ints, Moments, Sparse, membership, read_only, sum_by, unit_rows
+from mbsum import (
+    Corpus,
+    Floats,
+    Ints,
+    Moments,
+    Sparse,
+    centroid_cosines,
+    read_only,
+    row_products,
+    sum_by,
+)
+from mbsum_editor.caching import once_per_corpus
 from mbsum_editor.moments.surges import Surge, find_surges
 from mbsum_editor.moments.weights import tally, variety, voices, weigh_posts
 
@@ -34,6 +45,7 @@ class Draft:
         return cls(0, 0, terms=terms)
 
 
+@once_per_corpus
 def draft_moments(corpus: Corpus) -> tuple[list[Draft], Ints]:
     """The moments, and each text's.
 
@@ -47,7 +59,7 @@ def draft_moments(corpus: Corpus) -> tuple[list[Draft], Ints]:
     terms, columns = np.unique([surge.term for surge in surges], return_inverse=True)
     terms = terms.astype(np.int64)
     users = corpus.presence[:, terms].tocsc()
-    as_word = np.bincount(corpus.words.indices, minlength=len(corpus.terms))[terms]
+    as_word = corpus.word_uses[terms]
     is_tag = (as_word < _LEAST_USE_AS_WORD * np.diff(users.indptr))[columns]
     first_texts = np.searchsorted(clock.bins[corpus.leads], np.arange(clock.size + 1))
 
@@ -82,14 +94,10 @@ def finish_moments(
     salience: Floats,
 ) -> Moments:
     """``weights`` is per text, and the last two per draft."""
-    texts = np.flatnonzero(of_text >= 0)
-    vectors, own = corpus.tfidf[texts], of_text[texts]
-    members = sparse.csr_array(membership(own, len(drafts)) * weights[texts].astype(np.float32))
-    cosines = _row_products(vectors, unit_rows(members @ vectors), own)
-    terms_used = _row_products(vectors.sign(), _term_shares(drafts, len(corpus.terms)), own)
-    fullness = np.minimum(np.diff(corpus.words.indptr)[texts] / _FULL_SENTENCE, 1)
-    fit = np.zeros(len(of_text))
-    fit[texts] = (cosines + terms_used) / 2 * np.sqrt(fullness)
+    cosines = centroid_cosines(corpus.tfidf, of_text, weights)
+    terms_used = row_products(corpus.presence, _term_shares(drafts, len(corpus.terms)), of_text)
+    fullness = np.minimum(np.diff(corpus.words.indptr) / _FULL_SENTENCE, 1)
+    fit = (cosines + terms_used) / 2 * np.sqrt(fullness)
     terms = tuple(tuple(corpus.terms.names[term] for term in draft.terms) for draft in drafts)
     return Moments(read_only(of_text), read_only(fit), episodes, read_only(salience), terms)
 
@@ -128,12 +136,3 @@ def _term_shares(drafts: Sequence[Draft], term_count: int) -> Sparse:
     shares = [part / sum(draft.terms.values()) for draft in drafts for part in draft.terms.values()]
     edges = np.cumsum([0, *(len(draft.terms) for draft in drafts)])
     return sparse.csr_array((np.array(shares), terms, edges), (len(drafts), term_count))
-
-
-def _row_products(rows: Sparse, profiles: Sparse, chosen: Ints) -> Floats:
-    """Each row's dot product with the profile chosen for it."""
-    cells = rows.tocoo()
-    if not cells.nnz:
-        return np.zeros(len(chosen))
-    profiles.sum_duplicates()
-    return sum_by(cells.row, cells.data * profiles[chosen[cells.row], cells.col], len(chosen))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Ints, rank_within, sum_by
+from mbsum import Corpus, Floats, Ints, rank_within, row_sums, sum_by
 from mbsum_editor.moments.weights import tally
 
 _KEY_TERMS, _LEAST_EXCESS = 5, 0.005
@@ -11,9 +11,9 @@ _KEY_TERMS, _LEAST_EXCESS = 5, 0.005
 def key_terms(corpus: Corpus, labels: Ints, weights: Floats) -> list[Ints]:
     """The terms that each episode uses much more than the other posts do, rare ones first."""
     members = tally(corpus, labels, weights, labels.max() + 1)
-    cells = (members @ corpus.presence).tocoo()
-    sizes, total = members.sum(axis=1)[cells.row], weights.sum()
-    everywhere = (sum_by(corpus.text_of, weights) @ corpus.presence)[cells.col]
+    cells = row_sums(members, corpus.presence).tocoo()
+    sizes, total = sum_by(labels + 1, weights)[1:][cells.row], weights.sum()
+    everywhere = (sum_by(corpus.text_of, weights).astype(np.float32) @ corpus.presence)[cells.col]
     excess = cells.data / sizes - (everywhere - cells.data) / np.maximum(total - sizes, 1)
     marked = np.flatnonzero(excess > _LEAST_EXCESS)
     merit = excess[marked] * np.log1p(total / everywhere[marked])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Ints, Sparse, keep_apart, poisson_deviance
+from mbsum import Corpus, Floats, Ints, Sparse, keep_apart, poisson_deviance, row_sums
 
 SPANS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 """The lengths, in bins, that a burst may have."""
@@ -16,6 +16,7 @@ _MOST_STARTS, _MOST_SURGES = 30_000, 1500
 _COLLECTING_POWER, _CROWD_POWER = 0.35, 0.2
 _BY_CHANCE = 2.0
 """The deviance that some stretch of an ordinary term reaches anyway."""
+_TERMS_AT_ONCE = 500
 _APART = 2
 _SUDDENNESS = 0.6
 """A deviance is divided by this power of its span, so that sudden beats long."""
@@ -36,13 +37,20 @@ def find_surges(corpus: Corpus, tally: Sparse) -> list[Surge]:
     Rates are shares of the volume, so no term surges because more was collected. Nor does one
     that rises and stays, as when the collecting takes in a new search word.
     """
-    uses, volume = tally @ corpus.presence, tally @ np.ones(tally.shape[1])
+    uses, volume = row_sums(tally, corpus.presence), tally @ np.ones(tally.shape[1])
     starts, terms = _likely_starts(corpus, uses, volume)
     if not len(starts):
         return []
     distinct, rows = np.unique(terms, return_inverse=True)
-    series = uses[:, distinct].T.toarray(order="C")
-    strengths, stops = _best_spans(series, volume, starts, rows)
+    series, strengths, stops = (
+        uses[:, distinct].T.tocsr(),
+        np.empty(len(rows)),
+        np.empty_like(starts),
+    )
+    for first in range(0, len(distinct), _TERMS_AT_ONCE):
+        at = np.flatnonzero((rows >= first) & (rows < first + _TERMS_AT_ONCE))
+        block = series[first : first + _TERMS_AT_ONCE].toarray()
+        strengths[at], stops[at] = _best_spans(block, volume, starts[at], rows[at] - first)
     # The same event draws more posts in a stretch where more are being collected.
     ordinary = corpus.clock.ordinary(volume)
     strengths /= _collecting_rate(ordinary)[starts] ** _COLLECTING_POWER

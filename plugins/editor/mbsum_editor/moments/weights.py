@@ -1,10 +1,9 @@
 """How much a post counts as evidence that something happened."""
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
-from mbsum import Corpus, Floats, Ints, PostKind, Sparse, sum_by
+from mbsum import Corpus, Floats, Ints, PostKind, Sparse, group_sizes, membership, sum_by
 
 _REPEAT_POWER = 0.3
 _PROSE_POWER = 1.5
@@ -19,10 +18,10 @@ def weigh_posts(corpus: Corpus, groups: Ints) -> Floats:
     So no bot, network or quarrel makes an event. Advertisements and strings of tags count little.
     Reactions count in full: they are no entries, but they show what mattered.
     """
-    threads = _unless_single(corpus.threads, corpus.threads)
-    posts = pl.DataFrame({"group": groups, "voice": voices(corpus), "thread": threads})
-    most = pl.max_horizontal(pl.len().over("group", source) for source in ("voice", "thread"))
-    repeats = np.maximum(posts.select(most).to_series().to_numpy(), corpus.copies[corpus.text_of])
+    repeats = np.maximum(group_sizes(groups, voices(corpus)), corpus.copies[corpus.text_of])
+    if (corpus.links.reply >= 0).any():
+        threads = _unless_single(corpus.threads, corpus.threads)
+        repeats = np.maximum(repeats, group_sizes(groups, threads))
     worth = (1 - corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)) * corpus.prose**_PROSE_POWER
     weights: Floats = repeats ** (_REPEAT_POWER - 1) * (worth * _USUAL_DOUBT)[corpus.text_of]
     return weights
@@ -39,10 +38,10 @@ def variety(voices: Ints, weights: Floats) -> float:
 
 
 def tally(corpus: Corpus, groups: Ints, weights: Floats, count: int) -> Sparse:
-    """Groups × texts: the weight of each text's posts in each group."""
-    rows = np.flatnonzero(groups >= 0)
-    where = (groups[rows].astype(np.int32), corpus.text_of[rows].astype(np.int32))
-    return sparse.csr_array((weights[rows], where), shape=(count, len(corpus.leads)))
+    """Groups × texts: a cell for each post, with its weight."""
+    posts = membership(groups, count)
+    cells = weights[posts.indices], corpus.text_of[posts.indices], posts.indptr
+    return sparse.csr_array(cells, (count, len(corpus.leads)))
 
 
 def _unless_single(origins: Ints, sources: Ints) -> Ints:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Sparse, keep_apart, membership, poisson_deviance, sum_by
+from mbsum import Corpus, Floats, Sparse, keep_apart, membership, poisson_deviance, row_sums, sum_by
 from mbsum_timeline_sumy.crp import group_lasso
 
 FEWEST_TEXTS = 4
@@ -35,7 +35,7 @@ def find_bursts(corpus: Corpus, uses: Sparse, most: int, *, as_share: bool = Fal
     if clock.size < 2:
         return []
     bins = clock.bins[corpus.leads]
-    series = membership(np.where(bins < clock.size, bins, -1), clock.size) @ uses
+    series = row_sums(membership(np.where(bins < clock.size, bins, -1), clock.size), uses)
     volume = clock.volume(corpus.leads)
     ordinary = clock.ordinary(volume)
     return _fit_bursts(series, _suspects(series, volume if as_share else ordinary, most), ordinary)
@@ -50,9 +50,10 @@ def _suspects(series: Sparse, usual: Floats, most: int) -> list[Burst]:
     for span in _SPANS:
         for shift in sorted({0, span // 2}):
             stretch = (np.arange(len(usual)) + shift) // span
-            cells = (membership(stretch, stretch[-1] + 1) @ series).tocoo()
-            enough = cells.data >= FEWEST_TEXTS
-            seen, row, column = cells.data[enough], cells.row[enough], cells.col[enough]
+            cells = row_sums(membership(stretch, stretch[-1] + 1), series)
+            enough = np.flatnonzero(cells.data >= FEWEST_TEXTS)
+            seen, column = cells.data[enough], cells.indices[enough]
+            row = cells.indptr.searchsorted(enough, "right") - 1
             expected = sum_by(stretch, usual)[row] * rates[column]
             deviance = poisson_deviance(seen, expected)
             stands_out = (seen > _LEAST_LIFT * expected) & (deviance > _LEAST_DEVIANCE)

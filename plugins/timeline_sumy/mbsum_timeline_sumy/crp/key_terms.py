@@ -6,16 +6,26 @@ chance of using each key term at all, a Bernoulli model in which absence counts 
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from mbsum import BACKGROUND, Floats, Ints, Sparse, membership, sum_by
-from mbsum_timeline_sumy.compiling import compiled
+from mbsum import (
+    BACKGROUND,
+    Floats,
+    Ints,
+    Sparse,
+    compiled,
+    in_threads,
+    membership,
+    row_sums,
+    sum_by,
+)
 from mbsum_timeline_sumy.crp.observations import Texts
 
-_ROUNDS = 2
+_ROUNDS, _AT_ONCE = 2, 50_000
 _LEAST_EXCESS = 0.02
 """A key term is in this much more of an episode's texts than of the stream's."""
 _LEAST_FOCUS = 0.03
@@ -37,7 +47,7 @@ class KeyTerms:
     @classmethod
     def of(cls, texts: Texts, labels: Ints) -> Self:
         members = membership(labels - BACKGROUND, labels.max() - BACKGROUND + 1)
-        sizes, cells = members.sum(axis=1), (members @ texts.presence).tocoo()
+        sizes, cells = members.sum(axis=1), row_sums(members, texts.presence).tocoo()
         usual = texts.presence.sum(axis=0)[cells.col] / len(labels)
         # Less a standard error, so that a few texts cannot make a key term by chance.
         excess = (cells.data - np.sqrt(cells.data)) / (sizes[cells.row] + 1) - usual - _LEAST_EXCESS
@@ -67,7 +77,8 @@ class KeyTerms:
 
         Were all episodes open to it, the vaguest would collect the whole stream's chatter.
         """
-        columns = _likeliest(
+        likeliest = partial(
+            _likeliest,
             texts.presence.indptr.astype(np.int64),
             texts.presence.indices.astype(np.int32, copy=False),
             texts.bins.astype(np.int32),
@@ -76,7 +87,8 @@ class KeyTerms:
             self.gains.indices.astype(np.uint32),
             self.gains.data.astype(np.float32),
         )
-        return columns + BACKGROUND
+        parts = np.array_split(np.arange(len(texts.bins)), 1 + len(texts.bins) // _AT_ONCE)
+        return np.concatenate(in_threads(likeliest, parts)) + BACKGROUND
 
 
 def refine(texts: Texts, labels: Ints) -> Ints:
@@ -95,10 +107,11 @@ def _likeliest(
     gains_indptr: Ints,
     gains_columns: Ints,
     gains: Floats,
+    texts: Ints,
 ) -> Ints:
     """Odds only rise as terms are added, so the best so far can be kept on the way."""
-    chosen, odds = np.empty(len(bins), np.int64), np.empty(without_terms.shape[1], np.float32)
-    for text in range(len(bins)):
+    chosen, odds = np.empty(len(texts), np.int64), np.empty(without_terms.shape[1], np.float32)
+    for number, text in enumerate(texts):
         for column in range(len(odds)):
             odds[column] = without_terms[bins[text], column]
         best, most = 0, odds[0]
@@ -108,5 +121,5 @@ def _likeliest(
                 odds[column] += gains[place]
                 if odds[column] > most:
                     best, most = column, odds[column]
-        chosen[text] = best
+        chosen[number] = best
     return chosen

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import digamma, gammaln
 
-from mbsum import Floats, Ints, membership
+from mbsum import Floats, Ints, membership, row_sums
 from mbsum_timeline_sumy.crp import life_cycles
 from mbsum_timeline_sumy.crp.observations import Observations
 from mbsum_timeline_sumy.crp.split_merge import split_or_merge
@@ -54,7 +54,9 @@ class Sampler:
         self.timing = np.ones((len(observations.volume) + 1, self.slots), np.float32)
         self.labels = labels.astype(np.int32)
         self.sizes = np.bincount(labels, minlength=self.slots).astype(np.float64)
-        self.counts = (membership(labels, self.slots) @ observations.features).T.toarray(order="C")
+        self.counts = row_sums(membership(labels, self.slots), observations.features).T.toarray(
+            order="C"
+        )
         kinds = np.split(self.counts, [observations.word_count])
         self.totals = np.array([kind.sum(axis=0, dtype=np.float64) for kind in kinds])
         self.life_cycles = life_cycles.guess(self._histograms())
@@ -143,7 +145,7 @@ class Sampler:
     def _evidence(self) -> list[tuple[Floats, Floats, Floats]]:
         """For words and for hashtags: the tables' non-zero counts, their bases, and the totals."""
         data = self.observations
-        cells = membership(self.labels - 1, self.slots) @ data.features
+        cells = row_sums(membership(self.labels - 1, self.slots), data.features)
         is_word = cells.indices < data.word_count
         return [
             (cells.data[kind].astype(np.float64), data.base[cells.indices[kind]], totals[1:])

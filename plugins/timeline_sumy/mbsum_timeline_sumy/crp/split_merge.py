@@ -12,9 +12,8 @@ from math import exp, log
 import numpy as np
 from numpy.random import Generator
 
-from mbsum import Floats, Ints
-from mbsum_timeline_sumy.compiling import compiled, helper
-from mbsum_timeline_sumy.crp.sweep import Model, Seating, move
+from mbsum import Floats, Ints, compiled
+from mbsum_timeline_sumy.crp.sweep import Model, Seating, helper, move
 
 _SCANS = 2
 """Before the one that makes the proposal. The first of them seats the texts one by one."""

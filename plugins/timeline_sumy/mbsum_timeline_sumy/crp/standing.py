@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from mbsum import BACKGROUND, Corpus, Floats, Ints, Sparse, membership, sum_by
+from mbsum import BACKGROUND, Corpus, Floats, Ints, Sparse, membership, row_sums, sum_by
 from mbsum_timeline_sumy.crp.bursts import find_bursts
 
 _LONGEST_EPISODE = 60 * 86_400
@@ -19,6 +19,11 @@ def split_standing(corpus: Corpus, labels: Ints) -> Ints:
     Tables do not share word distributions, so an event that recurs in the same words, such as a
     company's quarterly results, ends up at one table.
     """
+    if (
+        corpus.clock.size < 2
+        or np.ptp(corpus.clock.starts) + corpus.clock.width <= _LONGEST_EPISODE
+    ):
+        return labels
     seconds = pl.Series(corpus.posts.seconds[corpus.leads], nan_to_null=True)
     span = pl.col("seconds").quantile(0.9) - pl.col("seconds").quantile(0.1)
     spans = pl.DataFrame({"label": labels, "seconds": seconds}).select(span.over("label"))
@@ -51,8 +56,8 @@ def drop_chatter(corpus: Corpus, labels: Ints) -> Ints:
 
 def _focus(corpus: Corpus, members: Sparse) -> Floats:
     """The sum over terms of their squared excess share: 1 for one term that all its texts use."""
-    cells = (members @ corpus.presence).tocoo()
-    usual = corpus.presence.sum(axis=0) / len(corpus.leads)
+    cells = row_sums(members, corpus.presence).tocoo()
+    usual = corpus.term_uses / len(corpus.leads)
     # Less a standard error, so that a few texts that share a word by chance are not a subject.
     shares = (cells.data - np.sqrt(cells.data)) / members.sum(axis=1)[cells.row]
     excess = np.maximum(shares - usual[cells.col], 0)

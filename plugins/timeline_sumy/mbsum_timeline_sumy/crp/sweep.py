@@ -4,12 +4,23 @@ Weights are likelihood ratios against the stream as a whole. As plain products t
 logarithm, and the loops over slots compile to vector instructions.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar, cast
 
+import numba
 import numpy as np
 
-from mbsum import Floats, Ints
-from mbsum_timeline_sumy.compiling import compiled, helper
+from mbsum import Floats, Ints, compiled
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+def helper(function: _Function) -> _Function:
+    """A function for compiled loops to call. It is kept on disk as a part of them.
+
+    Numba notices only changes to the loop's own file, so save that too after changing a helper.
+    """
+    return cast(_Function, numba.njit(error_model="numpy")(function))
 
 
 class Model(NamedTuple):

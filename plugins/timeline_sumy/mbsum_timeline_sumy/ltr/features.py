@@ -15,6 +15,7 @@ from mbsum import (
     centroid_cosines,
     max_by,
     membership,
+    row_sums,
     sum_by,
 )
 
@@ -89,7 +90,7 @@ def _content(corpus: Corpus, episodes: Episodes, texts: Ints, central: Floats) -
     stream = corpus.tfidf.sum(axis=0)
     best = max_by(groups, central)
     # Uses are counted in the whole corpus, so that a text's features do not depend on its company.
-    uses, cells = np.bincount(corpus.tfidf.indices, minlength=len(corpus.terms)), vectors.tocoo()
+    uses, cells = corpus.term_uses, vectors.tocoo()
     total, later = uses[cells.col], _later_uses(corpus, texts[cells.row], cells.col)
 
     def averaged(per_use: Floats) -> Floats:
@@ -153,7 +154,7 @@ def _source(corpus: Corpus, texts: Ints) -> dict[str, Floats | pl.Series]:
     posts, tokens = corpus.posts.frame[rows], corpus.tokens
     handles = "@" + posts["original_author"].fill_null(posts["author"]).str.to_lowercase()
     mentions = tokens.are(TokenKind.MENTION)
-    uses = np.bincount(tokens.ids.compress(mentions[tokens.ids]), minlength=len(mentions))[mentions]
+    uses = np.bincount(tokens.only(mentions).ids, minlength=len(mentions))[mentions]
     mentioned = handles.replace_strict(tokens.vocabulary.filter(mentions), uses, default=0)
     return {
         "audience": posts["followers"].log1p(),
@@ -183,7 +184,7 @@ def _company(corpus: Corpus, texts: Ints, has_trait: Bools) -> Floats:
     This tells a stream's own words for news from its words for chatter, which no lexicon knows.
     """
     uses, trait = corpus.tfidf[texts].tocoo(), (has_trait - has_trait.mean()).astype(np.float32)
-    sums, counts = (np.column_stack([trait, np.ones_like(trait)]).T @ corpus.presence)[:, uses.col]
+    sums, counts = (trait @ corpus.presence)[uses.col], corpus.term_uses[uses.col]
     usual = (sums - trait[texts[uses.row]]) / (counts - 1 + _DOUBT)
     return sum_by(uses.row, uses.data**2 * usual, len(texts))
 
@@ -192,6 +193,6 @@ def _later_uses(corpus: Corpus, texts: Ints, terms: Ints) -> Floats:
     """How many texts use each term after each text, to the nearest of a few stretches of time."""
     stretch = np.arange(len(corpus.leads)) * _STRETCHES // len(corpus.leads)
     distinct, columns = np.unique(terms, return_inverse=True)
-    uses = (membership(stretch, _STRETCHES) @ corpus.presence)[:, distinct].toarray()
+    uses = row_sums(membership(stretch, _STRETCHES), corpus.presence)[:, distinct].toarray()
     later = uses[::-1].cumsum(axis=0)[::-1] - (uses + 1) / 2
     return np.asarray(later[stretch[texts], columns], np.float64)

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.sparse.linalg import lsqr
 
 from mbsum import Corpus, Floats, Ints, Sparse, unit_rows
 
@@ -20,10 +19,9 @@ def vocabulary(corpora: Sequence[Corpus]) -> list[str]:
     topics: Counter[str] = Counter()
     texts: Counter[str] = Counter()
     for corpus in corpora:
-        uses = np.bincount(corpus.words.indices, minlength=len(corpus.terms))
         used = {
             stem: n
-            for stem, n in zip(corpus.terms.stems, uses, strict=True)
+            for stem, n in zip(corpus.terms.stems, corpus.word_uses, strict=True)
             if n and stem.isalpha()
         }
         topics.update(used.keys())
@@ -45,6 +43,8 @@ def design(corpus: Corpus, texts: Ints, stems: Sequence[str]) -> Sparse:
 
 def fit(rows: Sparse, targets: Floats, weights: Floats) -> Floats:
     """Weighted ridge regression."""
+    from scipy.sparse.linalg import lsqr  # Slow to import, and only training needs it.
+
     if not rows.nnz:
         return np.zeros(rows.shape[1])
     root = np.sqrt(weights)

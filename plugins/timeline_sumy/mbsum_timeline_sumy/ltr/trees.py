@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from mbsum import Floats, Ints
-from mbsum_timeline_sumy.compiling import compiled
+from mbsum import Floats, Ints, compiled, in_threads
 
 # The bits of a node's decision_type.
 _MISSING_GOES_LEFT, _KNOWS_MISSING = 2, 8
+_AT_ONCE = 1000
+"""So many rows stay in the processor's cache from one tree to the next."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +59,9 @@ class Trees:
 
     def predict(self, table: pl.DataFrame) -> Floats:
         rows = np.array(table.select(self.feature_names).to_numpy(), np.float64, order="C")
-        return _sum_leaves(
-            rows, self.roots, self.features, self.thresholds, self.children, self.leaves
-        )
+        forest = self.roots, self.features, self.thresholds, self.children, self.leaves
+        parts = np.array_split(rows, 1 + len(rows) // _AT_ONCE)
+        return np.concatenate(in_threads(lambda part: _sum_leaves(part, *forest), parts))
 
 
 @compiled

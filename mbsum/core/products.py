@@ -1,0 +1,73 @@
+"""Products with a matrix that has a row for each text, in one pass over it and with no copy."""
+
+import numpy as np
+from scipy import sparse
+
+from mbsum.core.arrays import Floats, Ints, Sparse, membership, unit_rows
+from mbsum.core.compiling import compiled
+
+_Cells = tuple[Ints, Ints, Floats]
+
+
+def row_sums(members: Sparse, rows: Sparse) -> Sparse:
+    """``members @ rows``: for each group, the weighted sum of its members' rows."""
+    most = min(members.shape[0] * rows.shape[1], int(np.diff(rows.indptr)[members.indices].sum()))
+    sums, columns, edges = _row_sums(_cells(members), _cells(rows), rows.shape[1], most)
+    return sparse.csr_array((sums, columns, edges), (members.shape[0], rows.shape[1]))
+
+
+def row_products(rows: Sparse, profiles: Sparse, chosen: Ints) -> Floats:
+    """Each row's dot product with the profile chosen for it, or 0 where that is -1."""
+    members = membership(chosen, profiles.shape[0])
+    return _row_products(_cells(members), _cells(rows), _cells(profiles), rows.shape[1])
+
+
+def centroid_cosines(vectors: Sparse, groups: Ints, weights: Floats | None = None) -> Floats:
+    """Each unit row's cosine with the weighted mean of its group, or 0 if its group is -1."""
+    members = membership(groups, groups.max(initial=0) + 1)
+    if weights is not None:
+        members.data[:] = weights[members.indices]
+    return row_products(vectors, unit_rows(row_sums(members, vectors)), groups)
+
+
+def _cells(matrix: Sparse) -> _Cells:
+    """Always of the same types, so that each loop is compiled once."""
+    edges, columns = (np.asarray(part, np.int32) for part in (matrix.indptr, matrix.indices))
+    return edges, columns, np.asarray(matrix.data, np.float32)
+
+
+@compiled
+def _row_sums(members: _Cells, rows: _Cells, width: int, most: int) -> tuple[Floats, Ints, Ints]:
+    (groups, member_rows, weights), (edges, columns, values) = members, rows
+    sums, used = np.empty(most + 1, np.float32), np.empty(most + 1, np.int32)
+    ends, totals, size = np.zeros(len(groups), np.int32), np.zeros(width), 0
+    last_group = np.full(width, -1, np.int32)
+    for group in range(len(groups) - 1):
+        for member in range(groups[group], groups[group + 1]):
+            row, weight = member_rows[member], weights[member]
+            for cell in range(edges[row], edges[row + 1]):
+                column = np.uint32(columns[cell])
+                used[size] = column
+                size += last_group[column] != group
+                last_group[column] = group
+                totals[column] += weight * values[cell]
+        for cell in range(ends[group], size):
+            sums[cell], totals[used[cell]] = totals[used[cell]], 0
+        ends[group + 1] = size
+    return sums[:size], used[:size], ends
+
+
+@compiled
+def _row_products(members: _Cells, rows: _Cells, profiles: _Cells, width: int) -> Floats:
+    (groups, member_rows, _), (edges, columns, values) = members, rows
+    profile_edges, profile_columns, profile_values = profiles
+    products, profile = np.zeros(len(edges) - 1), np.zeros(width, np.float32)
+    for group in range(len(groups) - 1):
+        for cell in range(profile_edges[group], profile_edges[group + 1]):
+            profile[profile_columns[cell]] += profile_values[cell]
+        for row in member_rows[groups[group] : groups[group + 1]]:
+            for cell in range(edges[row], edges[row + 1]):
+                products[row] += values[cell] * profile[np.uint32(columns[cell])]
+        for cell in range(profile_edges[group], profile_edges[group + 1]):
+            profile[profile_columns[cell]] = 0
+    return products
