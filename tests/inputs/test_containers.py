@@ -18,7 +18,8 @@ from xopen import xopen
 
 import mbsum
 from exports import EXPORTS, ID, TEXT, TIME, archived, lines, script, table, v1
-from mbsum.inputs.containers import json_values, rows
+from mbsum.inputs.containers import batches, frames, json_values, rows
+from mbsum.inputs.formats import records
 from mbsum.plugin import registry
 
 ROWS = [
@@ -265,6 +266,38 @@ def test_where_a_block_ends_changes_nothing(texts, block, indent):
         patch.setattr(json_values, "_BLOCK", block)
         for content in (table(*records), lines(*records), json.dumps(records, indent=indent)):
             assert mbsum.read(content.encode())["text"].to_list() == texts
+
+
+def parquet(records):
+    pl.DataFrame(records).write_parquet(file := io.BytesIO(), row_group_size=30)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    ("reader", "written"),
+    [
+        ("csv", lambda records: table(*records)),
+        ("json", lambda records: lines(*records)),
+        ("json", json.dumps),
+        ("json", lambda records: json.dumps([record["text"] for record in records])),
+        ("json", lambda records: json.dumps([["id", "text"], *([*r.values()] for r in records)])),
+        ("parquet", parquet),
+        ("text", lambda records: "\n".join(record["text"] for record in records)),
+        ("x-archive", lambda records: script("tweets", [archived(*r.values()) for r in records])),
+    ],
+)
+def test_a_file_comes_in_bounded_batches(reader, written, pack, write, monkeypatch):
+    for module, size in [(batches, "BATCH_ROWS"), (frames, "BATCH_ROWS"), (records, "_BATCH")]:
+        monkeypatch.setattr(module, size, 20)
+    monkeypatch.setattr(json_values, "_BLOCK", 100)
+    texts = [f"The ferry is {number} minutes late" for number in range(200)]
+    content = written([{"id": str(number), "text": text} for number, text in enumerate(texts)])
+    path = write("posts[1]", pack(content if isinstance(content, bytes) else content.encode()))
+    stage = next(entry for entry in registry.installed().of_kind("reader") if entry.name == reader)
+    found = list(stage.build({}).read(mbsum.Source("posts", path)))
+    assert max(map(len, found)) <= 40
+    assert [text for batch in found for text in batch["text"]] == texts
 
 
 def test_quotes_in_a_file_that_does_not_quote_are_text():

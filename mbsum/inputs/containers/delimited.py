@@ -11,6 +11,7 @@ from itertools import islice
 import polars as pl
 
 from mbsum.inputs.columns.kinds import Column, Kind, kind_of
+from mbsum.inputs.containers.batches import in_batches
 from mbsum.inputs.containers.headers import ROWS_READ, Header, find_header
 from mbsum.inputs.containers.rows import RowParser
 from mbsum.inputs.formats.tables import Layout
@@ -71,9 +72,7 @@ class DelimitedReader:
         with source.open_text() as stream:
             for _ in range(dialect.lines_above):
                 stream.readline()
-            batches = list(parser.parse(stream))
-        if batches:
-            yield layout.apply_to_cells(pl.concat(batches, how="diagonal"))
+            yield from map(layout.apply_to_cells, in_batches(parser.parse(stream)))
 
 
 @lru_cache(8)  # Asked twice for each file.

@@ -4,6 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from typing import IO, Any
 
 import polars as pl
@@ -19,6 +21,7 @@ _OPENS_RECORD = re.compile(r'\s*(\[\s*)?\{\s*"')
 _HAS_RECORD_LINE = re.compile(r'^\{\s*"[^"\n]*"\s*:', re.MULTILINE)
 _BETWEEN_RECORDS = re.compile(r"[\s,;\[\]\ufeff]*")
 _OPENS_LIST = re.compile(r'\s*\[\s*(?:\[\s*["\d]|"(?:[^"\\]|\\.)*"\s*(?:,\s*(?:"|null)|\]\s*$))')
+_FIRST_ITEM, _NEXT_ITEM, _ENDS_ITEM = map(re.compile, (r"\s*\[\s*", r"\s*,\s*", r"\s*[,\]]"))
 _STRING_LINE = re.compile(r'"(?:[^"\\\n]|\\.)*"\n')
 _EVENT_STREAM = re.compile(r'(?:(?::|id:|retry:|event:).*\n|data: ?\d*\n|\n)*data: ?\{\s*"')
 _DEEPEST_NESTING = 3500  # A Bluesky thread takes two levels for each of up to 1,000 replies.
@@ -77,16 +80,35 @@ def _events(stream: IO[str]) -> Iterator[Any]:
 
 def _listed(stream: IO[str], source: Source) -> Iterator[Any]:
     """One array of texts, or of rows."""
-    text = stream.read(LONGEST_JSON_VALUE + 1)
-    check_length(len(text), LONGEST_JSON_VALUE, "JSON value")
-    if not isinstance(items := _decoded(text), list):
-        raise InputError("The JSON list is cut short or damaged. Export it again.")
-    if not isinstance(items[0], list):
-        return ({"text": item} for item in items)
-    rows = [["" if c is None else str(c) for c in row] for row in items if isinstance(row, list)]
-    header = find_header(rows[:ROWS_READ], source.columns)
+    items = _items(stream)
+    first = next(items)
+    if not isinstance(first, list):
+        return ({"text": item} for item in chain([first], items))
+    lists = (row for row in chain([first], items) if isinstance(row, list))
+    rows = (["" if cell is None else str(cell) for cell in row] for row in lists)
+    early = list(islice(rows, ROWS_READ))
+    header = find_header(early, source.columns)
     names, first_row = (header.names, header.first_row) if header else ([], 0)
-    return (dict(zip(names, row, strict=False)) for row in rows[first_row:])
+    return (dict(zip(names, row, strict=False)) for row in chain(early[first_row:], rows))
+
+
+def _items(stream: IO[str]) -> Iterator[Any]:
+    """The items of an array that is all there is. Without keys, damage cannot be told from text."""
+    text, at, opening = "", 0, _FIRST_ITEM
+    while True:
+        with suppress(ValueError, RecursionError):
+            while start := opening.match(text, at):
+                item, end = _DECODER.raw_decode(text, start.end())
+                if not _ENDS_ITEM.match(text, end):
+                    break
+                at, opening = end, _NEXT_ITEM
+                yield item
+        check_length(len(text) - at, LONGEST_JSON_VALUE, "JSON value")
+        if not (block := stream.read(max(_BLOCK, len(text) - at))):
+            break
+        text, at = text[at:] + block, 0
+    if text[at:].strip() != "]":
+        raise InputError("The JSON list is cut short or damaged. Export it again.")
 
 
 def json_values(stream: IO[str]) -> Iterator[Any]:

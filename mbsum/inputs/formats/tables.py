@@ -7,7 +7,7 @@ from typing import Self
 import polars as pl
 
 from mbsum.inputs.columns.choosing import Choice, choose
-from mbsum.inputs.columns.kinds import BLANKS, SAMPLE, Column
+from mbsum.inputs.columns.kinds import BLANKS, Column
 from mbsum.inputs.columns.names import flags, plain
 from mbsum.inputs.formats.csv_exports import FORMATS
 from mbsum.inputs.formats.group_values import column_named
@@ -89,11 +89,6 @@ class Layout:
         if "skipped" not in cells.columns:
             return posts
         return posts.with_columns(skipped=pl.coalesce(cells["skipped"], pl.col("^skipped$")))
-
-
-def sample_of(table: pl.DataFrame) -> list[Column]:
-    rows = table.gather_every(table.height // SAMPLE + 1)
-    return [Column(column.name, as_text(column).to_list()) for column in rows]
 
 
 def _fields(choice: Choice, sample: dict[str, Column]) -> dict[str, pl.Expr]:
