@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import mbsum
 from mbsum.cli import console, flags
@@ -22,9 +22,7 @@ _PART = re.compile(r"""(?:\[[^\]]*\]|\{[^}]*\}|"[^"]*"|[^,])+""")
 
 
 def compare(
-    datasets: Annotated[
-        list[Path] | None, Argument(metavar="DATASET", help="Topics, or folders of topics.")
-    ] = None,
+    datasets: Annotated[list[Path] | None, flags.DATASET] = None,
     pipeline: Annotated[
         list[str] | None,
         Option(
@@ -36,7 +34,7 @@ def compare(
             "are tested against the first. [default: the default, the presets and three baselines]",
         ),
     ] = None,
-    settings: Annotated[
+    options: Annotated[
         list[str] | None,
         Option(
             "--set", metavar="KEY=VALUE", help="An option for every pipeline whose stage has it."
@@ -107,8 +105,8 @@ def compare(
     datasets = datasets or [console.sample("dataset")]
     specs = pipeline or ([] if summaries else usual_pipelines())
     pipelines = _by_name(list(map(_pipeline, specs)))
-    for setting in settings or ():
-        pipelines |= _with_setting(pipelines, setting)
+    for option in options or ():
+        pipelines |= _with_option(pipelines, option)
     outside = _by_name([_summaries(spec) for spec in summaries or ()])
     topics = mbsum.read_topics([*datasets, *(train_on or ())])
     inputs = [*(assessed or ()), *(file for topic in topics for file in topic.files)]
@@ -150,21 +148,21 @@ def _pipeline(spec: str) -> tuple[str, "Config"]:
 
     parts = [part.strip() for part in _PART.findall(spec)]
     names = [part.removeprefix("name=") for part in parts if part.startswith("name=")]
-    settings = [part for part in parts if "=" in part and not part.startswith("name=")]
-    if any(setting.startswith("budget=") for setting in settings):
+    options = [part for part in parts if "=" in part and not part.startswith("name=")]
+    if any(option.startswith("budget=") for option in options):
         raise OptionError("Pipelines are compared at one budget. Give it with --budget.")
     stages = "+".join(part for part in parts if "=" not in part)
-    base = pipeline_config(stages or ("default" if settings else ""))
-    return (names[-1] if names else spec), flags.configure(None, settings, **base.to_dict())
+    base = pipeline_config(stages or ("default" if options else ""))
+    return (names[-1] if names else spec), flags.configure(None, options, **base.to_dict())
 
 
-def _with_setting(pipelines: dict[str, "Config"], setting: str) -> dict[str, "Config"]:
+def _with_option(pipelines: dict[str, "Config"], option: str) -> dict[str, "Config"]:
     """The pipelines that have the option, with it set."""
     from mbsum.evaluation.comparison.systems import has_option
 
-    [key] = flags.pairs([setting], "--set")
+    [key] = flags.pairs([option], "--set")
     changed = {
-        name: flags.configure(None, [setting], **config.to_dict())
+        name: flags.configure(None, [option], **config.to_dict())
         for name, config in pipelines.items()
         if has_option(config, key)
     }

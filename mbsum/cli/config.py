@@ -11,26 +11,17 @@ from mbsum.cli.run import run
 _PARAMETERS = {"inputs": "input", "column": "columns"}
 
 
-@flags.with_reading
+@flags.with_settings(
+    flags.RANKING, flags.COMPOSING, flags.BUDGET, flags.EDITS, flags.GROUPS, flags.READING
+)
 def config(
     inputs: Annotated[
         list[str] | None, Argument(metavar="INPUT", help="Files or folders of posts.")
     ] = None,
-    detector: flags.Detector = None,
-    ranker: flags.Ranker = None,
-    composer: flags.Composer = None,
-    describer: flags.Describer = None,
-    budget: flags.Budget = None,
     config: flags.ConfigFile = None,
-    settings: flags.Settings = None,
-    seed: flags.Seed = None,
-    title: flags.Title = None,
-    pin: flags.Pins = None,
-    drop: flags.Drops = None,
-    group_by: flags.GroupBy = None,
-    top_groups: flags.TopGroups = None,
+    options: flags.Options = None,
     plugin: flags.Plugins = None,
-    **reading: Any,
+    **settings: Any,
 ) -> None:
     """Print every setting of a run as TOML, to edit and give to --config."""
     from mbsum.pipeline.config import STAGES
@@ -40,11 +31,7 @@ def config(
     from mbsum.plugin.registry import KINDS, installed
 
     flags.load_plugins(plugin)
-    stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
-    groups = {"group_by": group_by, "top_groups": top_groups}
-    edits = {"title": title, "pin": pin or None, "drop": drop or None}
-    chosen = {**stages, **groups, **edits, **reading}
-    given = flags.configure(config, settings, input=inputs, budget=budget, seed=seed, **chosen)
+    given = flags.configure(config, options, input=inputs, **settings)
     # Paths in a TOML file are relative to it, and there is no telling where this one will be put.
     resolved = Stages(given).config.with_absolute_paths()
     descriptions = {

@@ -2,11 +2,10 @@
 
 import hashlib
 import threading
-import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option, get_app_dir
+from typer import Option, get_app_dir
 
 from mbsum.cli import console, flags
 from mbsum.core.files import check_outputs
@@ -16,12 +15,11 @@ if TYPE_CHECKING:
     from mbsum.explorer.journal import Changes
 
 
-@flags.with_reading
+@flags.with_settings(
+    flags.RANKING, flags.COMPOSING, flags.BUDGET, flags.GROUPS, flags.PRIVACY, flags.READING
+)
 def explore(
-    inputs: Annotated[
-        list[str] | None,
-        Argument(metavar="INPUT", help="Files or folders of posts; - is standard input."),
-    ] = None,
+    inputs: Annotated[list[str] | None, flags.INPUT] = None,
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, show_default=False, help="[default: any free]")
     ] = 0,
@@ -30,24 +28,14 @@ def explore(
         Path | None,
         Option(metavar="FILE", help="Keep the edits here. [default: among your settings]"),
     ] = None,
-    detector: flags.Detector = None,
-    ranker: flags.Ranker = None,
-    composer: flags.Composer = None,
-    describer: flags.Describer = None,
-    budget: flags.Budget = None,
     config: flags.ConfigFile = None,
-    settings: flags.Settings = None,
-    seed: flags.Seed = None,
-    group_by: flags.GroupBy = None,
-    top_groups: flags.TopGroups = None,
-    pseudonymise: Annotated[
-        bool | None,
-        Option("--pseudonymise", "--pseudonymize", help="Hide handles, mentions, links and ids."),
-    ] = None,
+    options: flags.Options = None,
     plugin: flags.Plugins = None,
-    **reading: Any,
+    **settings: Any,
 ) -> None:
     """Search the posts and edit their timeline, in your browser."""
+    import webbrowser
+
     from mbsum.explorer.journal import Changes, Journal
     from mbsum.explorer.server import Server, listen
     from mbsum.explorer.session import Session
@@ -56,10 +44,7 @@ def explore(
     from mbsum.pipeline.stages import Stages
 
     flags.load_plugins(plugin)
-    stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
-    groups = {"group_by": group_by, "top_groups": top_groups}
-    given = {**stages, **groups, **reading, "pseudonymise": pseudonymise or None}
-    chosen = Stages(flags.configure(config, settings, budget=budget, seed=seed, **given)).config
+    chosen = Stages(flags.configure(config, options, **settings)).config
     names = inputs or chosen.found_input() or [str(console.sample("input"))]
     check_outputs(filter(None, [edits]), flags.files_of(names))
 

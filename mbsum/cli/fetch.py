@@ -39,7 +39,7 @@ def fetch(
         bool, Option("--follow", help="Keep collecting new posts and deletions.")
     ] = False,
     every: Annotated[float, Option(metavar="SECONDS", help="How often --follow asks.")] = 30,
-    settings: Annotated[
+    options: Annotated[
         list[str] | None,
         Option("--set", metavar="source.KEY=VALUE", help="An option of a plugin's source."),
     ] = None,
@@ -51,12 +51,12 @@ def fetch(
     and MASTODON_ACCESS_TOKEN.
     """
     flags.load_plugins(plugin)
-    pairs = flags.pairs(settings, "--set")
-    options = {key.removeprefix("source."): value for key, value in pairs.items()}
+    pairs = flags.pairs(options, "--set")
+    source_options = {key.removeprefix("source."): value for key, value in pairs.items()}
     # A spinner would garble what the next command in a pipe prints.
     with quietly() if is_stdout(output) else nullcontext():
         mbsum.fetch(
-            {**options, "name": source},
+            {**source_options, "name": source},
             query,
             output=output,
             follow=follow,

@@ -1,12 +1,12 @@
 """Flags that several commands share, and how they become a configuration."""
 
-import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
-from typer import Option
+from typer import Argument, Option
 
 import mbsum
 from mbsum.core.errors import OptionError
@@ -14,90 +14,99 @@ from mbsum.core.errors import OptionError
 if TYPE_CHECKING:
     from mbsum.pipeline.config import Config
 
-Detector = Annotated[
-    str | None, Option(metavar="NAME", help="How to find episodes. [default: crp]")
-]
-Ranker = Annotated[str | None, Option(metavar="NAME", help="How to score posts. [default: ltr]")]
-Composer = Annotated[
-    str | None, Option(metavar="NAME", help="How to choose posts. [default: coverage]")
-]
-Describer = Annotated[
-    str | None, Option(metavar="NAME", help="How to tell what posts say. [default: editor]")
-]
-Budget = Annotated[
-    str | None, Option(metavar="250words|30posts", help="A hard limit. [default: 250words]")
-]
+_Command = Callable[..., None]
+_One, _Many = str | None, list[str] | None
+
+INPUT = Argument(metavar="INPUT", help="Files or folders of posts; - is standard input.")
+DATASET = Argument(metavar="DATASET", help="Topics, or folders of topics.")
 Seed = Annotated[int | None, Option(metavar="N", help="Seed of all randomness. [default: 0]")]
 ConfigFile = Annotated[
-    str | None,
+    _One,
     Option(
         "--config", metavar="FILE|PRESET", help="A TOML file, a saved JSON summary or a preset."
     ),
 ]
-Settings = Annotated[
-    list[str] | None,
+Options = Annotated[
+    _Many,
     Option("--set", metavar="KEY=VALUE", help="A stage's option, such as detector.sweeps=40."),
 ]
 Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE", help="Run this Python file, and use its stages too."),
 ]
-Title = Annotated[str | None, Option(metavar="TEXT", help="The summary's title.")]
-Pins = Annotated[list[str] | None, Option(metavar="ID", help="Put this post in the summary.")]
-Drops = Annotated[
-    list[str] | None, Option(metavar="ID", help="Take this entry out, and refill its room.")
-]
 Format = Annotated[
-    str | None,
+    _One,
     Option(
         metavar="text|markdown|json|csv|html|atom", help="[default: by -o's extension, or text]"
     ),
 ]
-
-GroupBy = Annotated[
-    str | None,
-    Option(
-        metavar="COLUMN", help="A summary per value of a column, or author, lang, hashtag, file."
-    ),
-]
-TopGroups = Annotated[int | None, Option(metavar="N", help="Only this many groups, the largest.")]
 Jobs = Annotated[
     int | None,
     Option(metavar="N", help="Processes for groups or topics. [default: all cores, if that pays]"),
 ]
-Dask = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers instead.")
-]
+Dask = Annotated[_One, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers instead.")]
 
-_One, _Many = str | None, list[str] | None
-_READING = {
-    "since": (_One, "DATE", "Keep posts from this month, day or time on."),
-    "until": (_One, "DATE", "Keep posts up to and including this one."),
-    "query": (_Many, "WORDS", """Keep posts that match: 'flood* "main street" OR levee'."""),
-    "exclude": (_Many, "WORDS", "Drop posts that match."),
-    "lang": (_Many, "CODE", "Keep posts in these languages: es,pt."),
-    "author": (_Many, "HANDLE", "Keep the words of these accounts."),
-    "timezone": (_One, "ZONE", "For display, and for times without a zone. [default: UTC]"),
-    "column": (_Many, "FIELD=NAME", "Name a column that is not recognised: text=Beitrag."),
-    "date_order": (_One, "dmy|mdy", "How to read dates such as 01/02/2024."),
-    "encoding": (_One, "NAME", "The input's text encoding. [default: utf-8]"),
+
+def _flag(kind: Any, metavar: str, help: str) -> Any:
+    return Annotated[kind, Option(metavar=metavar, help=help)]
+
+
+# Each flag of these tables gives the setting of its name.
+RANKING = {
+    "detector": _flag(_One, "NAME", "How to find episodes. [default: crp]"),
+    "ranker": _flag(_One, "NAME", "How to score posts. [default: ltr]"),
+    "seed": Seed,
+}
+COMPOSING = {
+    "composer": _flag(_One, "NAME", "How to choose posts. [default: coverage]"),
+    "describer": _flag(_One, "NAME", "How to tell what posts say. [default: editor]"),
+}
+BUDGET = {"budget": _flag(_One, "250words|30posts", "A hard limit. [default: 250words]")}
+EDITS = {
+    "title": _flag(_One, "TEXT", "The summary's title."),
+    "pin": _flag(_Many, "ID", "Put this post in the summary."),
+    "drop": _flag(_Many, "ID", "Take this entry out, and refill its room."),
+}
+GROUPS = {
+    "group_by": _flag(
+        _One, "COLUMN", "A summary per value of a column, or author, lang, hashtag, file."
+    ),
+    "top_groups": _flag(int | None, "N", "Only this many groups, the largest."),
+}
+PRIVACY = {
+    "pseudonymise": Annotated[
+        bool | None,
+        Option("--pseudonymise", "--pseudonymize", help="Hide handles, mentions, links and ids."),
+    ]
+}
+READING = {
+    "since": _flag(_One, "DATE", "Keep posts from this month, day or time on."),
+    "until": _flag(_One, "DATE", "Keep posts up to and including this one."),
+    "query": _flag(_Many, "WORDS", """Keep posts that match: 'flood* "main street" OR levee'."""),
+    "exclude": _flag(_Many, "WORDS", "Drop posts that match."),
+    "lang": _flag(_Many, "CODE", "Keep posts in these languages: es,pt."),
+    "author": _flag(_Many, "HANDLE", "Keep the words of these accounts."),
+    "timezone": _flag(_One, "ZONE", "For display, and for times without a zone. [default: UTC]"),
+    "column": _flag(_Many, "FIELD=NAME", "Name a column that is not recognised: text=Beitrag."),
+    "date_order": _flag(_One, "dmy|mdy", "How to read dates such as 01/02/2024."),
+    "encoding": _flag(_One, "NAME", "The input's text encoding. [default: utf-8]"),
 }
 
 
-def with_reading(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the flags that say how to read posts, in place of a command's ``**reading``."""
-    *own, _ = inspect.signature(command).parameters.values()
+def with_settings(*tables: Mapping[str, Any]) -> Callable[[_Command], _Command]:
+    """Show Typer the flags of these tables, in place of a command's ``**settings``."""
     shared = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[kind, Option(metavar=metavar, help=help)],
-        )
-        for name, (kind, metavar, help) in _READING.items()
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for table in tables
+        for name, annotation in table.items()
     ]
-    vars(command)["__signature__"] = inspect.Signature([*own, *shared])
-    return command
+
+    def decorate(command: _Command) -> _Command:
+        *own, _ = signature(command).parameters.values()
+        vars(command)["__signature__"] = Signature([*own, *shared])
+        return command
+
+    return decorate
 
 
 def load_plugins(files: list[Path] | None) -> None:
@@ -107,15 +116,15 @@ def load_plugins(files: list[Path] | None) -> None:
 
 
 def configure(
-    file: str | None, settings: list[str] | None, start: "Config | None" = None, **flags: Any
+    file: str | None, options: list[str] | None, start: "Config | None" = None, **settings: Any
 ) -> "Config":
     """``start`` or the defaults, then the file, then the flags, then each ``--set``."""
     from mbsum.pipeline.config import Config
 
-    if "column" in flags:
-        flags["columns"] = pairs(flags.pop("column"), "--column")
-    typed = {key: _structured(value) for key, value in pairs(settings, "--set").items()}
-    return (start or Config()).overlaid(file).updated(flags).updated(typed)
+    if "column" in settings:
+        settings["columns"] = pairs(settings.pop("column"), "--column")
+    typed = {key: _structured(value) for key, value in pairs(options, "--set").items()}
+    return (start or Config()).overlaid(file).updated(settings).updated(typed)
 
 
 def sources(names: Iterable[str]) -> list[str | BinaryIO]:

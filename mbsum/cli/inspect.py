@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import mbsum
 from mbsum.cli import console, flags
@@ -13,23 +13,20 @@ from mbsum.core.files import STANDARD, check_outputs
 _FORMATS = ("text", "json")
 
 
-@flags.with_reading
+@flags.with_settings(flags.READING)
 def inspect(
-    inputs: Annotated[
-        list[str],
-        Argument(metavar="INPUT", help="Files or folders of posts; - is standard input."),
-    ],
+    inputs: Annotated[list[str], flags.INPUT],
     format: Annotated[str, Option(metavar="text|json", help="How to show it.")] = "text",
     records: Annotated[
         Path | None, Option(metavar="FILE", help="Also write each record's outcome, as CSV.")
     ] = None,
     config: flags.ConfigFile = None,
-    **reading: Any,
+    **settings: Any,
 ) -> None:
     """Show how files are read, and what becomes of every record."""
     if format not in _FORMATS:
         raise unknown("format", format, _FORMATS)
-    chosen = flags.configure(config, None, **reading)
+    chosen = flags.configure(config, None, **settings)
     read_files = flags.files_of(inputs) + flags.files_behind([chosen], [config], None)
     check_outputs(filter(None, [STANDARD, records]), read_files)
     found = mbsum.inspect(flags.sources(inputs), config=chosen)

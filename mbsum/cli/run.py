@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import mbsum
 from mbsum.cli import console, flags
@@ -20,25 +20,17 @@ if TYPE_CHECKING:
 _MOST_GROUP_NOTES = 10
 
 
-@flags.with_reading
+@flags.with_settings(
+    flags.RANKING,
+    flags.COMPOSING,
+    flags.BUDGET,
+    flags.EDITS,
+    flags.GROUPS,
+    flags.PRIVACY,
+    flags.READING,
+)
 def run(
-    inputs: Annotated[
-        list[str] | None,
-        Argument(metavar="INPUT", help="Files or folders of posts; - is standard input."),
-    ] = None,
-    detector: flags.Detector = None,
-    ranker: flags.Ranker = None,
-    composer: flags.Composer = None,
-    describer: flags.Describer = None,
-    budget: flags.Budget = None,
-    config: flags.ConfigFile = None,
-    settings: flags.Settings = None,
-    seed: flags.Seed = None,
-    title: flags.Title = None,
-    pin: flags.Pins = None,
-    drop: flags.Drops = None,
-    group_by: flags.GroupBy = None,
-    top_groups: flags.TopGroups = None,
+    inputs: Annotated[list[str] | None, flags.INPUT] = None,
     update: Annotated[
         Path | None,
         Option(metavar="SUMMARY.json", help="Keep this summary's entries, and add what is new."),
@@ -53,39 +45,21 @@ def run(
     assignments: Annotated[
         Path | None, Option(metavar="FILE", help="Also write each post's episode, as CSV.")
     ] = None,
-    pseudonymise: Annotated[
-        bool | None,
-        Option("--pseudonymise", "--pseudonymize", help="Hide handles, mentions, links and ids."),
-    ] = None,
+    config: flags.ConfigFile = None,
+    options: flags.Options = None,
     plugin: flags.Plugins = None,
     jobs: flags.Jobs = None,
     dask: flags.Dask = None,
-    **reading: Any,
+    **settings: Any,
 ) -> None:
     """Summarise posts, or with no input a bundled fictional sample."""
-    from mbsum.live.saved import Saved
-    from mbsum.outputs.tables import assignments_csv
-
     flags.load_plugins(plugin)
-    saved = Saved.of(update) if update else None
-    chosen = flags.configure(
-        config,
-        settings,
-        saved.config if saved else None,
-        detector=detector,
-        ranker=ranker,
-        composer=composer,
-        describer=describer,
-        budget=budget,
-        seed=seed,
-        title=title,
-        pin=pin or None,
-        drop=drop or None,
-        group_by=group_by,
-        top_groups=top_groups,
-        pseudonymise=pseudonymise or None,
-        **reading,
-    )
+    saved = None
+    if update:
+        from mbsum.live.saved import Saved
+
+        saved = Saved.of(update)
+    chosen = flags.configure(config, options, saved.config if saved else None, **settings)
     if saved:
         names, earlier = inputs or ["-"] * _is_piped(), saved.inputs
     else:
@@ -102,15 +76,19 @@ def run(
     result = mbsum.run(
         flags.sources(names),
         config=chosen,
-        budget=chosen.budget if budget else None,
+        budget=chosen.budget if settings["budget"] else None,
         update=update,
         jobs=jobs,
         dask=dask,
     )
     for notice in _notices(result):
         console.say(notice)
-    results = {assignments: assignments_csv(result)} if assignments else {}
-    console.deliver({output: result.render(format), **results})
+    results = {output: result.render(format)}
+    if assignments:
+        from mbsum.outputs.tables import assignments_csv
+
+        results[assignments] = assignments_csv(result)
+    console.deliver(results)
 
 
 def _notices(result: "Summary | Summaries") -> list[str]:

@@ -9,7 +9,7 @@ from mbsum.cli import console, flags
 from mbsum.core.files import check_outputs
 
 
-@flags.with_reading
+@flags.with_settings(flags.RANKING, flags.COMPOSING, flags.EDITS, flags.READING)
 def watch(
     inputs: Annotated[
         list[str],
@@ -26,20 +26,12 @@ def watch(
             help="For the past. Later news is added beyond it. [default: 250words]",
         ),
     ] = None,
-    title: flags.Title = None,
-    pin: flags.Pins = None,
-    drop: flags.Drops = None,
     every: Annotated[float, Option(metavar="SECONDS", help="How often to look for input.")] = 1,
     once: Annotated[bool, Option("--once", help="Take in what is there, and stop.")] = False,
-    detector: flags.Detector = None,
-    ranker: flags.Ranker = None,
-    composer: flags.Composer = None,
-    describer: flags.Describer = None,
     config: flags.ConfigFile = None,
-    settings: flags.Settings = None,
-    seed: flags.Seed = None,
+    options: flags.Options = None,
     plugin: flags.Plugins = None,
-    **reading: Any,
+    **settings: Any,
 ) -> None:
     """Keep a summary current as posts arrive, and print each new entry.
 
@@ -49,10 +41,7 @@ def watch(
     from mbsum.outputs.prose import text_entry
 
     flags.load_plugins(plugin)
-    stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
-    edits = {"title": title, "pin": pin or None, "drop": drop or None}
-    given = {**stages, **edits, **reading}
-    chosen = flags.configure(config, settings, budget=budget, seed=seed, **given)
+    chosen = flags.configure(config, options, budget=budget, **settings)
     watching = Watch(inputs, output, chosen, format)
     check_outputs([output], flags.files_behind([], [config], plugin))
     for summary, entry in watching.entries(every, once=once):
