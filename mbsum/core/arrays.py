@@ -80,6 +80,14 @@ def centroid_cosines(vectors: Sparse, groups: Ints, weights: Floats | None = Non
     return cosines
 
 
+def dense_row(matrix: Sparse, row: int) -> Floats:
+    """``matrix[[row]].toarray()[0]``, without the cost of making a matrix."""
+    cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    dense: Floats = np.zeros(matrix.shape[1], matrix.dtype)
+    np.add.at(dense, matrix.indices[cells], matrix.data[cells])
+    return dense
+
+
 def follow(pointers: Ints) -> Ints:
     """Where each chain of pointers ends. An end points to itself; a cycle stays within itself."""
     for _ in range(len(pointers).bit_length()):

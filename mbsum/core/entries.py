@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
 from mbsum.core import tweet_ids
 from mbsum.core.arrays import Ints
+from mbsum.core.corpus import Corpus
 from mbsum.core.posts import Posts
 from mbsum.core.text.wording import counted
 
@@ -32,8 +34,11 @@ class Support:
     """Distinct authors, or None if the posts name none."""
 
     @classmethod
-    def of(cls, posts: Posts, rows: Ints) -> Self:
-        return cls(len(rows), posts["author"].gather(rows).drop_nulls().n_unique() or None)
+    def of(cls, corpus: Corpus, rows: Ints) -> Self:
+        is_named = corpus.posts["author"].is_not_null().to_numpy()
+        has_posted = np.zeros(len(corpus), bool)
+        has_posted[corpus.accounts[rows[is_named[rows]]]] = True
+        return cls(len(rows), int(np.count_nonzero(has_posted)) or None)
 
     def __str__(self) -> str:
         by = f" from {counted(self.accounts, 'account')}" if self.accounts else ""

@@ -67,7 +67,7 @@ class History:
         volume = self.volume.drop_nulls()
         texts = round(len(sample.leads) * self.size / len(sample))
         counts, evidence = replace(found.input, posts=self.size, texts=texts), found.evidence
-        accounts = Support.of(sample.posts, np.arange(len(sample))).accounts
+        accounts = Support.of(sample, np.arange(len(sample))).accounts
         ratio = self.size / max(found.input.posts, 1)
         told, left_out = (
             int(ratio * part)

@@ -1,8 +1,10 @@
 """From the stages' results to `Findings`: the entries, what backs them and what was left out."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
-from mbsum.core.arrays import Ints
+from mbsum.core.arrays import Floats, Ints, dense_row
 from mbsum.core.claims import Trace
 from mbsum.core.entries import Entry, Post, Support, posts_at
 from mbsum.core.episodes import BACKGROUND, Episode
@@ -28,12 +30,7 @@ _MOST_LEFT_OUT = 10
 
 def findings_of(analysis: Analysis, config: Config) -> Findings:
     gatherer, corpus = _Gatherer(analysis), analysis.corpus
-    places = {pick.row: (pick, place) for place, pick in enumerate(analysis.picks, 1)}
-    traces = corpus.describer.trace(corpus, corpus.text_of[analysis.rows])
-    entries = tuple(
-        gatherer.entry(*places[row], trace)
-        for row, trace in zip(sorted(places), traces, strict=True)
-    )
+    entries = gatherer.entries(analysis.picks)
     counts = InputCounts(
         posts=len(corpus),
         texts=len(corpus.leads),
@@ -66,29 +63,41 @@ class _Gatherer:
         self._told = [self._stories[label] for label in labels if label in self._stories]
         untold = (story for label, story in self._stories.items() if label not in labels)
         self._left_out = sorted(untold, key=lambda story: -story.salience)
-        self._quoted: dict[str, Post] = {}
+        self._is_chosen = np.zeros(len(analysis.corpus.leads), bool)
+        self._is_chosen[analysis.corpus.text_of[self._rows]] = True
+        self._quoted: list[int] = []
 
-    def entry(self, pick: Pick, importance: int, trace: Trace) -> Entry:
+    def entries(self, picks: Sequence[Pick]) -> tuple[Entry, ...]:
+        corpus, rows = self._corpus, self._rows
+        places = {pick.row: (pick, place) for place, pick in enumerate(picks, 1)}
+        traces = corpus.describer.trace(corpus, corpus.text_of[rows])
+        among_rivals = dict(self._among_rivals())
+        return tuple(
+            self._entry(*places[row], post, trace, *among_rivals[row])
+            for row, post, trace in zip(
+                rows.tolist(), posts_at(corpus.posts, rows), traces, strict=True
+            )
+        )
+
+    def _entry(
+        self, pick: Pick, importance: int, post: Post, trace: Trace, related: Ints, standing: str
+    ) -> Entry:
         corpus, row, label = self._corpus, pick.row, int(self._labels[pick.row])
-        story, rows = self._stories.get(label), self._rows_of(label)
-        _, first_of_text = np.unique(corpus.text_of[rows], return_index=True)
-        rivals = rows[first_of_text]
-        rivals = rivals[corpus.text_of[rivals] != corpus.text_of[row]]
         is_supporting = np.zeros(len(corpus.leads), bool)
         is_supporting[trace.texts] = True
         first = min(corpus.leads[trace.first], row)
         later = pick.superseded_by
         return Entry(
-            **vars(posts_at(corpus.posts, np.array([row]))[0]),
+            **vars(post),
             episode=None if label == BACKGROUND else label,
             copies=int(corpus.copies[corpus.text_of[row]]),
             score=round(float(self._scores[row]), 4),
             first_report=self._quote(np.array([first]))[0] if corpus.clock.size else None,
-            related=self._quote(self._related(row, rivals)),
-            why=" ".join(filter(None, [pick.reason, self._standing(row, story, rivals)])),
+            related=self._quote(related),
+            why=" ".join(filter(None, [pick.reason, standing])),
             importance=importance,
             heading=trace.heading,
-            support=Support.of(corpus.posts, np.flatnonzero(is_supporting[corpus.text_of])),
+            support=Support.of(corpus, np.flatnonzero(is_supporting.take(corpus.text_of))),
             superseded_by=None if later is None else corpus.posts["id"][later],
             pinned=row in self._edits.pins,
             new=bool(self._edits.earlier) and row not in self._edits.earlier,
@@ -96,47 +105,60 @@ class _Gatherer:
 
     def coverage(self) -> Coverage:
         told, left_out = (sum(each.size for each in part) for part in (self._told, self._left_out))
-        chosen = self._corpus.copies[np.unique(self._corpus.text_of[self._rows])]
+        chosen = self._corpus.copies[self._is_chosen]
         return Coverage(told, left_out, len(self._corpus) - told - left_out, int(chosen.sum()))
 
     def evidence(self, config: Config) -> Evidence:
-        """Call it after `entry`, whose quoted posts it holds."""
+        """Call it after `entries`, whose quoted posts it holds."""
         posts, left_out = self._corpus.posts, self._left_out[:_MOST_LEFT_OUT]
         rows = {story.id: self._rows_of(story.id) for story in (*self._told, *left_out)}
         times, seconds = posts["time"].drop_nulls(), posts.seconds
         volume = Volume.of(seconds, {n: seconds[at] for n, at in rows.items()}, config.zone)
+        best_left_out = {story.id: self._best_post(rows[story.id]) for story in left_out}
         return Evidence(
-            posts=self._quoted,
-            accounts=Support.of(posts, np.arange(len(posts))).accounts,
+            posts={post.id: post for post in posts_at(posts, np.array(self._quoted, np.int64))},
+            accounts=Support.of(self._corpus, np.arange(len(posts))).accounts,
             start=times[0] if len(times) else None,
             end=times[-1] if len(times) else None,
             undated=len(posts) - len(times),
             subject=subject_of(self._corpus, self._rows),
-            episode_accounts={label: Support.of(posts, at).accounts for label, at in rows.items()},
-            left_out={story.id: self._best_post(rows[story.id]) for story in left_out},
+            episode_accounts={
+                label: Support.of(self._corpus, at).accounts for label, at in rows.items()
+            },
+            left_out=best_left_out,
             volume=volume and volume.explained_by(self._corpus),
         )
 
     def _rows_of(self, label: int) -> Ints:
         return np.flatnonzero(self._labels == label)
 
+    def _among_rivals(self) -> Iterator[tuple[int, tuple[Ints, str]]]:
+        """For each entry's row: its related posts and its standing, among its episode's texts."""
+        corpus, labels = self._corpus, self._labels[self._rows]
+        for label in set(labels.tolist()):
+            rows, story = self._rows_of(label), self._stories.get(label)
+            texts, firsts = np.unique(corpus.text_of[rows], return_index=True)
+            vectors = corpus.tfidf[texts]
+            for row in self._rows[labels == label].tolist():
+                is_other = texts != corpus.text_of[row]
+                rivals = rows[firsts[is_other]]
+                cosines = (vectors @ dense_row(corpus.tfidf, corpus.text_of[row]))[is_other]
+                yield row, (self._related(row, rivals, cosines), self._standing(row, story, rivals))
+
     def _quote(self, rows: Ints) -> tuple[str, ...]:
-        posts = {post.id: post for post in posts_at(self._corpus.posts, rows)}
-        self._quoted.update(posts)
-        return tuple(posts)
+        self._quoted += rows.tolist()
+        return tuple(map(self._corpus.posts["id"].item, rows.tolist()))
 
     def _best_post(self, rows: Ints) -> str:
         """The ranker's favourite, from the burst if there is one."""
         order = np.lexsort((-self._scores[rows], ~self._episodes.in_burst[rows]))
         return self._quote(rows[order[:1]])[0]
 
-    def _related(self, row: int, rivals: Ints) -> Ints:
+    def _related(self, row: int, rivals: Ints, cosines: Floats) -> Ints:
         """The nearest posts in wording, each from another account, and retellings last."""
-        corpus = self._corpus
-        vector = corpus.tfidf[[corpus.text_of[row]]].toarray()[0]
-        cosines = (corpus.tfidf[corpus.text_of[rivals]] @ vector).round(5)
+        corpus, cosines = self._corpus, cosines.round(5)
         is_fit = (cosines >= _LEAST_RELATED) & (corpus.voices[rivals] != corpus.voices[row])
-        is_fit &= ~np.isin(corpus.text_of[rivals], corpus.text_of[self._rows])
+        is_fit &= ~self._is_chosen[corpus.text_of[rivals]]
         nearest = rivals[is_fit][np.lexsort((-cosines[is_fit], cosines[is_fit] > _RETELLING))]
         _, first_of_voice = np.unique(corpus.voices[nearest], return_index=True)
         return np.sort(nearest[np.sort(first_of_voice)[:_RELATED_POSTS]])
