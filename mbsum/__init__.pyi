@@ -67,6 +67,7 @@ from .outputs.summary import Summary as Summary
 from .pipeline.config import Config as Config
 from .plugin.bursts import keep_apart as keep_apart
 from .plugin.bursts import poisson_deviance as poisson_deviance
+from .plugin.bursts import rising_stretches as rising_stretches
 from .plugin.feeds import Feed as Feed
 from .plugin.feeds import FetchedPost as FetchedPost
 from .plugin.feeds import Fetcher as Fetcher

@@ -1,7 +1,7 @@
 """The commands as functions."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack, overload
@@ -24,8 +24,10 @@ from mbsum.outputs.summary import Summaries, Summary
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.evidence import findings_of
+from mbsum.pipeline.findings import Findings
 from mbsum.pipeline.groups import run_groups
 from mbsum.pipeline.parallel.workers import Workers
+from mbsum.pipeline.partitions.opening import opened
 from mbsum.pipeline.stages import Stages
 from mbsum.plugin import stage_files
 
@@ -41,10 +43,13 @@ class Pipeline(Stages):
 
     def run(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Summary:
         """Summarise these posts as one stream: reading, filtering and grouping come before."""
+        return self._published(lambda: findings_of(self.analyse(corpus, edits), self.config))
+
+    def _published(self, find: Callable[[], Findings]) -> Summary:
         if not self.config.pseudonymise:
-            return self._summary(self.analyse(corpus, edits))
+            return Summary.of(find())
         with stage_files.withholding() as withheld:
-            summary = self._summary(self.analyse(corpus, edits)).pseudonymised()
+            summary = Summary.of(find()).pseudonymised()
         if withheld:
             # No file of an unknown layout can be masked, but one made from masked posts is safe.
             self.analyse(summary.corpus)
@@ -60,6 +65,7 @@ class Pipeline(Stages):
 
         Only the composer runs, and only for a drop that it has not seen.
         """
+        summary.require_every_post("edit it without a new run")
         return self._summary(self.revise(summary.analysis))
 
     def _summary(self, analysis: Analysis) -> Summary:
@@ -93,6 +99,7 @@ class _Options(Reading, total=False):
     drop: Ids
     update: PathLike | Summary | Summaries | None
     top_groups: int | None
+    max_posts: int | None
     config: Settings
     jobs: int | None
     dask: str | None
@@ -121,6 +128,7 @@ def run(
     update: PathLike | Summary | Summaries | None = None,
     group_by: str | None = None,
     top_groups: int | None = None,
+    max_posts: int | None = None,
     config: Settings = None,
     jobs: int | None = None,
     dask: str | None = None,
@@ -136,13 +144,15 @@ def run(
     ``update`` is an earlier summary or its JSON file. Its settings and entries stay, and later
     posts add what is news.
 
-    With ``group_by``, here or in the config, the result is `Summaries`. The groups are spread over
-    ``jobs`` processes, or over the cluster whose scheduler is at ``dask``.
+    With ``group_by``, here or in the config, the result is `Summaries`. Files with more than
+    ``max_posts`` posts are worked on in partitions. Groups and partitions are spread over ``jobs``
+    processes, or over the cluster whose scheduler is at ``dask``.
     """
     stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
     groups = {"group_by": group_by, "top_groups": top_groups}
     edits = {"title": title, "pin": pin, "drop": drop}
-    changes = {**stages, **reading, **groups, **edits, "budget": budget, "seed": seed}
+    limits = {"budget": budget, "max_posts": max_posts}
+    changes = {**stages, **reading, **groups, **edits, **limits, "seed": seed}
     workers = Workers(jobs, dask)
     if update is not None:
         saved = Saved.of(update)
@@ -161,11 +171,14 @@ def run(
     if settings.group_by:
         summaries = Summaries.gathering(*run_groups(given, settings, workers))
         return summaries.pseudonymised() if settings.pseudonymise else summaries
-    if dask is not None or settings.top_groups:
-        flag = "--top-groups" if dask is None else "--dask"
-        raise OptionError(f"{flag} is for groups. Add --group-by COLUMN, or leave it out.")
+    if settings.top_groups:
+        raise OptionError("--top-groups is for groups. Add --group-by COLUMN, or leave it out.")
     pipeline = Pipeline(settings)
-    found = read(given, config=settings)
+    with opened(given, pipeline.config, workers) as found:
+        if not isinstance(found, Posts):
+            from mbsum.pipeline.partitions.running import summarise
+
+            return pipeline._published(lambda: summarise(found, pipeline))
     if not isinstance(posts, Corpus):
         return pipeline.run(Corpus(found))
     return pipeline.run(posts if found is given else Corpus(found, topic=posts.topic))

@@ -1,5 +1,6 @@
-"""A made-up stream of any length, in which more posts bring more words, accounts and episodes."""
+"""A made-up stream of any length, in which more posts bring more words and accounts."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import product
 
@@ -7,8 +8,10 @@ import numpy as np
 import polars as pl
 
 START, DAYS = datetime(2024, 1, 1, tzinfo=UTC), 100
-REPOST_SHARE, EPISODE_SHARE = 0.3, 0.3
-_BATCH = 20_000
+REPOST_SHARE, _MOST_IN_EVENTS = 0.3, 0.3
+EVENTS = np.geomspace(10_000, 100, 30)
+"""The posts of each planted event. A longer stream has the same events amid more chatter."""
+_PART, _BATCH = 500_000, 20_000
 _STOP_WORDS = pl.Series(["the", "to", "and", "of", "a", "in", "is", "for", "on", "we", "it", "at"])
 _SYLLABLES = pl.Series(map("".join, product("bdfgklmnprtvz", "aiou")), dtype=pl.String)
 _COMMON_WORDS, _OWN_WORDS = 10_000, 12
@@ -16,26 +19,42 @@ _FORM_SHARES = (40, 40, 7, 6, 3, 2, 2)
 """In a hundred tokens: plain words, stop words, hashtags, names, mentions, figures and links."""
 
 
-def generate(size: int, seed: int = 0) -> pl.DataFrame:
-    """Posts in time order, each with its true ``episode`` and a ``relevance``.
+def generate(size: int, seed: int = 0) -> Iterator[pl.DataFrame]:
+    """Parts of a stream. Each post has a ``relevance`` and an ``episode``, which opens its id.
 
-    Words have a long tail, as in Zipf's law, so the vocabulary keeps growing. An episode is a
-    burst of posts that take a third of their words from a dozen of its own.
+    Words have a long tail, as in Zipf's law, so the vocabulary keeps growing. An event is a burst
+    of posts that take a third of their words from a dozen of its own.
     """
-    rng = np.random.default_rng(seed)
+    rng, lexicon = np.random.default_rng(seed), _lexicon(2 * _COMMON_WORDS + size // 5)
+    onsets = rng.uniform(0, DAYS, len(EVENTS))
+    shares = EVENTS / max((1 - REPOST_SHARE) * size, EVENTS.sum() / _MOST_IN_EVENTS)
+    for first in range(0, size, _PART):
+        part = _part(min(_PART, size - first), size // 2, shares, onsets, lexicon, rng)
+        yield part.with_columns(
+            pl.format("{}-{}", "episode", pl.col(name) + first).alias(name)
+            for name in ("id", "repost_of")
+        )
+
+
+def _part(
+    size: int,
+    accounts: int,
+    shares: np.ndarray,
+    onsets: np.ndarray,
+    lexicon: pl.Series,
+    rng: np.random.Generator,
+) -> pl.DataFrame:
     count = size - int(REPOST_SHARE * size)
-    onsets = rng.uniform(0, DAYS, max(3, round(size**0.5 / 5)))
-    episodes = np.where(rng.random(count) < EPISODE_SHARE, _skewed(len(onsets), count, rng), -1)
+    episodes = rng.choice(len(shares) + 1, count, p=[1 - shares.sum(), *shares]) - 1
     days = np.where(
         episodes < 0, rng.uniform(0, DAYS, count), onsets[episodes] + rng.gamma(1.5, 0.3, count)
     )
-    lexicon = _lexicon(2 * _COMMON_WORDS + size // 5)
     batches = np.array_split(episodes, 1 + count // _BATCH)
     originals = pl.DataFrame(
         {
             "text": pl.concat(_texts(batch, lexicon, rng) for batch in batches),
             "day": days,
-            "author": "user_" + _spelled(_skewed(size // 2, count, rng)),
+            "author": "user_" + _spelled(_skewed(accounts, count, rng)),
             "reposts": rng.zipf(2.2, count) - 1,
             "episode": pl.Series(episodes).cast(pl.String).replace("-1", "background"),
             "relevance": np.where(episodes < 0, "irrelevant", rng.choice(["ok", "vital"], count)),
@@ -45,7 +64,7 @@ def generate(size: int, seed: int = 0) -> pl.DataFrame:
         id=pl.int_range(count, size, dtype=pl.UInt32),
         text=pl.format("RT @{}: {}", "author", "text"),
         day=pl.col("day") + rng.exponential(0.1, size - count),
-        author="user_" + _spelled(_skewed(size // 2, size - count, rng)),
+        author="user_" + _spelled(_skewed(accounts, size - count, rng)),
         repost_of="id",
     )
     time = START + pl.duration(seconds=(pl.col("day") * 86_400).cast(pl.Int64))

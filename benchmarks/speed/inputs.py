@@ -30,13 +30,15 @@ def texts(path: Path, posts: str) -> None:
 
 
 def stream(path: Path, size: str) -> None:
-    generate(int(size)).drop(*_JUDGEMENTS.values()).write_csv(path)
+    with path.open("wb") as file:
+        for number, part in enumerate(generate(int(size))):
+            part.drop(*_JUDGEMENTS.values()).write_csv(file, include_header=not number)
 
 
 def topics(path: Path, size: str) -> None:
     """Two judged topics of half the size, so that each has another to train on."""
     for seed in range(2):
-        posts, folder = generate(int(size) // 2, seed), path / f"topic-{seed}"
+        posts, folder = pl.concat(generate(int(size) // 2, seed)), path / f"topic-{seed}"
         (folder / "references").mkdir(parents=True, exist_ok=True)
         posts.drop(*_JUDGEMENTS.values()).write_csv(folder / "posts.csv")
         for name, column in _JUDGEMENTS.items():

@@ -12,7 +12,13 @@ _PARAMETERS = {"inputs": "input", "column": "columns"}
 
 
 @flags.with_settings(
-    flags.RANKING, flags.COMPOSING, flags.BUDGET, flags.EDITS, flags.GROUPS, flags.READING
+    flags.RANKING,
+    flags.COMPOSING,
+    flags.BUDGET,
+    flags.EDITS,
+    flags.GROUPS,
+    flags.MEMORY,
+    flags.READING,
 )
 def config(
     inputs: Annotated[

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from mbsum.pipeline.config import Config
 
 _Command = Callable[..., None]
-_One, _Many = str | None, list[str] | None
+_One = str | None
+_Many = list[str] | None
 
 INPUT = Argument(metavar="INPUT", help="Files or folders of posts; - is standard input.")
 DATASET = Argument(metavar="DATASET", help="Topics, or folders of topics.")
@@ -42,7 +43,7 @@ Format = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    Option(metavar="N", help="Processes for groups or topics. [default: all cores, if that pays]"),
+    Option(metavar="N", help="Processes to work in. [default: all cores, if that pays]"),
 ]
 Dask = Annotated[_One, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers instead.")]
 
@@ -73,6 +74,11 @@ GROUPS = {
     ),
     "top_groups": _flag(int | None, "N", "Only this many groups, the largest."),
 }
+MEMORY = {
+    "max_posts": _flag(
+        int | None, "N", "Hold this many posts, and sample a larger stream. [default: 1000000]"
+    )
+}
 PRIVACY = {
     "pseudonymise": Annotated[
         bool | None,
@@ -89,7 +95,7 @@ READING = {
     "timezone": _flag(_One, "ZONE", "For display, and for times without a zone. [default: UTC]"),
     "column": _flag(_Many, "FIELD=NAME", "Name a column that is not recognised: text=Beitrag."),
     "date_order": _flag(_One, "dmy|mdy", "How to read dates such as 01/02/2024."),
-    "encoding": _flag(_One, "NAME", "The input's text encoding. [default: utf-8]"),
+    "encoding": _flag(_One, "NAME", "The input's text encoding. [default: detected]"),
 }
 
 

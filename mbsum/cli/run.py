@@ -26,6 +26,7 @@ _MOST_GROUP_NOTES = 10
     flags.BUDGET,
     flags.EDITS,
     flags.GROUPS,
+    flags.MEMORY,
     flags.PRIVACY,
     flags.READING,
 )
@@ -78,6 +79,7 @@ def run(
         config=chosen,
         budget=chosen.budget if settings["budget"] else None,
         update=update,
+        max_posts=0 if assignments else None,
         jobs=jobs,
         dask=dask,
     )

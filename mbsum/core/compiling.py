@@ -28,6 +28,11 @@ def compiled(loop: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
     return run
 
 
+@cache
+def _announce() -> None:
+    progress("Compiling, which only the first run needs", slow=True)
+
+
 def _dispatcher(loop: Callable[..., Any]) -> Any:
     import numba
     from numba.core import event
@@ -42,7 +47,7 @@ def _dispatcher(loop: Callable[..., Any]) -> Any:
 
         def on_start(self, compiling: event.Event) -> None:
             if compiling.data["dispatcher"] is dispatcher:
-                progress("Compiling, which only the first run needs", slow=True)
+                _announce()
 
         def on_end(self, compiling: event.Event) -> None:
             pass

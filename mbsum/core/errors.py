@@ -24,6 +24,10 @@ class WorkerError(MbsumError):
     """A worker process or a cluster was lost, or cannot do the work."""
 
 
+class ScratchError(MbsumError):
+    """Temporary files cannot be written."""
+
+
 class ServiceError(MbsumError):
     """A service refuses, or answers as it should not."""
 

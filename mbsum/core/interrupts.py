@@ -8,13 +8,23 @@ remove, or workers to end.
 import os
 import shutil
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import mkdtemp
 from typing import Any
 
+# Its input ends when its parent does. Workers may write for a moment more, so it tries a few times.
+_REMOVE_WHEN_ORPHANED = """
+import os, shutil, sys, time
+sys.stdin.read()
+for _ in range(20):
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    time.sleep(0.1 * os.path.exists(sys.argv[1]))
+"""
 _chores: list[Callable[[], object]] = []
 
 
@@ -60,13 +70,22 @@ def temporary(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """A small process of its own removes it even if this one is killed or crashes."""
     with tidying(), temporary(Path(mkdtemp(prefix="mbsum-"))) as folder:
-        yield folder
+        command = [sys.executable, "-I", "-S", "-c", _REMOVE_WHEN_ORPHANED, str(folder)]
+        with Popen(
+            command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
+        ) as remover:
+            try:
+                yield folder
+            finally:
+                _remove(folder)
+                remover.kill()
 
 
 def _stop(number: int, _frame: Any) -> None:
     """Dying of the signal, and not exiting, tells a shell's loop to stop as well."""
-    for chore in list(_chores):
+    for chore in reversed(list(_chores)):
         chore()
     signal.signal(number, signal.SIG_DFL)
     os.kill(os.getpid(), number)

@@ -16,6 +16,17 @@ def first_rows(values: pl.Series) -> Ints:
     return read_only(np.where(values.is_null().to_numpy(), np.arange(len(values)), firsts[numbers]))
 
 
+def stable_hashes(texts: pl.Series, salt: int = 0) -> Ints:
+    """Unlike Polars' own, these are the same in every version and on every machine."""
+    return _hashed(*utf8(texts.fill_null("")), salt)
+
+
+def utf8(texts: pl.Series) -> tuple[Ints, Ints]:
+    """The texts' bytes with a space after each, and how many bytes each text has."""
+    joined = np.frombuffer(texts.str.join(" ").cast(pl.Binary).item() + b" ", np.uint8)
+    return joined, texts.str.len_bytes().to_numpy().astype(np.int64)
+
+
 def numbered(*columns: Ints) -> tuple[Ints, Ints]:
     """Number the distinct rows by first appearance, and say where each first appears."""
     keys = columns[0].astype(np.uint64)
@@ -44,6 +55,19 @@ def occurrences(numbers: Ints, count: int) -> Ints:
     found = np.zeros(count, np.int64)
     np.add.at(found, numbers, 1)
     return found
+
+
+@compiled
+def _hashed(joined: Ints, lengths: Ints, salt: int) -> Ints:
+    hashes, start = np.empty(len(lengths), np.uint64), 0
+    for text, length in enumerate(lengths):
+        hashed = np.uint64(salt + 1) * MIXER
+        for byte in joined[start : start + length]:
+            hashed = (hashed ^ byte) * MIXER
+        for _ in range(2):  # Or ids that differ only in their last digit would have like hashes.
+            hashed = (hashed ^ hashed >> np.uint64(29)) * MIXER
+        hashes[text], start = hashed ^ hashed >> np.uint64(32), start + length + 1
+    return hashes
 
 
 @compiled

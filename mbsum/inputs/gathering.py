@@ -2,8 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -15,6 +14,7 @@ import polars as pl
 from mbsum.core.errors import InputError
 from mbsum.core.interrupts import scratch_folder, tidying
 from mbsum.core.progress import progress
+from mbsum.core.threads import in_threads
 from mbsum.inputs.cleaning import admit
 from mbsum.inputs.containers.frames import from_pandas, from_polars
 from mbsum.inputs.containers.plain_text import PLAIN_TEXT
@@ -22,21 +22,42 @@ from mbsum.inputs.folders import files_in, unpack
 from mbsum.inputs.formats.group_values import cells_of, column_named
 from mbsum.inputs.formats.records import tabulate
 from mbsum.inputs.settings import ReadSettings
-from mbsum.plugin.registry import HOST, Registered, installed
+from mbsum.inputs.spilling import Batch, Spill
+from mbsum.plugin.registry import HOST, installed
 from mbsum.plugin.source import NoPostsError, Source
 
 _DEEPEST_ARCHIVE = 2
 
 
 @dataclass(frozen=True, eq=False)
+class File:
+    source: Source
+    is_named: bool
+    """Whether the user named it. Otherwise it was found in a folder or an archive."""
+
+
+@dataclass(frozen=True, eq=False)
 class Gathered:
     source: Source
-    records: pl.DataFrame = field(default_factory=pl.DataFrame)
+    batches: list[Batch] = field(default_factory=list)
+    is_named: bool = True
     refusal: str | None = None
-    """Why a file that was found in a folder or an archive is left out."""
+    """Why a file that was not named is left out."""
+
+    @property
+    def height(self) -> int:
+        return sum(batch.height for batch in self.batches)
 
 
-def gather(given: Any, config: ReadSettings) -> list[Gathered]:
+def read_files(files: list[File], spill: Spill | None = None) -> list[list[Gathered]]:
+    return in_threads(lambda file: read_file(file, spill), files)
+
+
+def gather(
+    given: Any,
+    config: ReadSettings,
+    read: Callable[[list[File]], list[list[Gathered]]] = read_files,
+) -> list[Gathered]:
     template = Source("The input", b"", config.encoding, config.columns, config.group_by)
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
         return [_collect(template, from_polars(given.lazy().collect(), template, "Frame"))]
@@ -50,25 +71,21 @@ def gather(given: Any, config: ReadSettings) -> list[Gathered]:
     if isinstance(first, Mapping):
         return [_collect(template, tabulate(chain([first], items), template, "Dicts"))]
 
-    readers = sorted(installed().of_kind("reader"), key=lambda reader: reader.plugin == HOST)
     with tidying(), ExitStack() as spools:
         files = _files([first, *items], template, spools)
-        progress(f"Reading {files[0][0].name if len(files) == 1 else f'{len(files)} files'}")
-        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-            found = pool.map(lambda file: _read(file[0], file[1], readers, 0), files)
-            named = {source for source, is_named in files if is_named}
-            return _without_stray_text(list(chain.from_iterable(found)), named)
+        progress(f"Reading {files[0].source.name if len(files) == 1 else f'{len(files)} files'}")
+        return _without_stray_text(list(chain.from_iterable(read(files))))
 
 
-def _files(items: list[Any], template: Source, spools: ExitStack) -> list[tuple[Source, bool]]:
-    """Each file once, and whether the user named it or it was only found in a folder."""
-    files: dict[Path | int, tuple[Source, bool]] = {}
+def _files(items: list[Any], template: Source, spools: ExitStack) -> list[File]:
+    """Each file once."""
+    files: dict[Path | int, File] = {}
     for number, item in enumerate(items):
         if isinstance(item, bytes):
-            files[number] = replace(template, name="standard input", content=item), True
+            files[number] = File(replace(template, name="standard input", content=item), True)
         elif hasattr(item, "read"):
             name = str(getattr(item, "name", "The input")).replace("<stdin>", "standard input")
-            files[number] = replace(template, name=name, content=_spooled(item, spools)), True
+            files[number] = File(replace(template, name=name, content=_spooled(item, spools)), True)
         elif isinstance(item, str | os.PathLike):
             for path in files_in(Path(item)):
                 with _naming(str(path)):
@@ -77,7 +94,7 @@ def _files(items: list[Any], template: Source, spools: ExitStack) -> list[tuple[
                         with path.open("rb") as pipe:
                             source = replace(source, content=_spooled(pipe, spools))
                     if path == Path(item) or path.resolve() not in files:
-                        files[path.resolve()] = source, path == Path(item)
+                        files[path.resolve()] = File(source, path == Path(item))
         else:
             raise InputError(f"Cannot read a {type(item).__name__}. Give paths, a frame or dicts.")
     return list(files.values())
@@ -92,7 +109,10 @@ def _spooled(stream: IO[Any], spools: ExitStack) -> Path:
     return path
 
 
-def _read(source: Source, is_named: bool, readers: list[Registered], depth: int) -> list[Gathered]:
+def read_file(file: File, spill: Spill | None = None, depth: int = 0) -> list[Gathered]:
+    """Several, if it is an archive."""
+    source = file.source
+    readers = sorted(installed().of_kind("reader"), key=lambda reader: reader.plugin == HOST)
     with _naming(source.name):
         try:
             for entry in readers:
@@ -102,30 +122,33 @@ def _read(source: Source, is_named: bool, readers: list[Registered], depth: int)
                         batches = reader.read(source)
                         if entry.plugin != HOST:
                             batches = (with_group(batch, source) for batch in batches)
-                        found = _collect(source, batches)
+                        found = replace(_collect(source, batches, spill), is_named=file.is_named)
                         if entry.plugin != HOST and not source.formats:
-                            source.formats[entry.name] = {c: c for c in found.records.columns}
+                            columns = (c for b in found.batches for c in b.scan().collect_schema())
+                            source.formats[entry.name] = {column: column for column in columns}
                         return [found]
             if not source.is_archive or depth == _DEEPEST_ARCHIVE:
                 raise NoPostsError(
                     "This is in no format that mbsum reads (see mbsum plugins). "
                     "If it is text, give its encoding, such as --encoding utf-16."
                 )
-            return _read_archive(source, readers, depth)
+            return _read_archive(source, spill, depth)
         except NoPostsError as refusal:
-            if is_named:
+            if file.is_named:
                 raise
             return [Gathered(source, refusal=str(refusal))]
 
 
-def _read_archive(archive: Source, readers: list[Registered], depth: int) -> list[Gathered]:
+def _read_archive(archive: Source, spill: Spill | None, depth: int) -> list[Gathered]:
     with scratch_folder() as scratch:
         unpack(archive, scratch)
         members = (
             replace(archive, name=f"{archive.name}/{path.relative_to(scratch)}", content=path)
             for path in files_in(scratch)
         )
-        return [found for member in members for found in _read(member, False, readers, depth + 1)]
+        return [
+            one for member in members for one in read_file(File(member, False), spill, depth + 1)
+        ]
 
 
 def with_group(table: pl.DataFrame, source: Source) -> pl.DataFrame:
@@ -137,12 +160,14 @@ def with_group(table: pl.DataFrame, source: Source) -> pl.DataFrame:
     return table.with_columns(group=cells_of(table[column]) if column else pl.lit(None, pl.String))
 
 
-def _collect(source: Source, batches: Iterable[pl.DataFrame]) -> Gathered:
-    filled = [batch for batch in map(admit, batches) if batch.height]
-    return Gathered(source, pl.concat(filled, how="diagonal")) if filled else Gathered(source)
+def _collect(
+    source: Source, batches: Iterable[pl.DataFrame], spill: Spill | None = None
+) -> Gathered:
+    filled = (table for table in map(admit, batches) if table.height)
+    return Gathered(source, [spill.keep(t) if spill else Batch(t, t.height) for t in filled])
 
 
-def _without_stray_text(found: list[Gathered], named: set[Source]) -> list[Gathered]:
+def _without_stray_text(found: list[Gathered]) -> list[Gathered]:
     """Beside an export, a text file or a table of unknown prose is seldom one of posts."""
 
     def doubt(source: Source) -> str | None:
@@ -155,11 +180,11 @@ def _without_stray_text(found: list[Gathered], named: set[Source]) -> list[Gathe
             return "No column is named as a text. If it holds posts, name it as an input."
         return None
 
-    if all(doubt(one.source) for one in found if one.records.height):
+    if all(doubt(one.source) for one in found if one.height):
         return found
     return [
         Gathered(one.source, refusal=refusal)
-        if (refusal := doubt(one.source)) and one.records.height and one.source not in named
+        if (refusal := doubt(one.source)) and one.height and not one.is_named
         else one
         for one in found
     ]

@@ -18,8 +18,9 @@ from mbsum.inputs.filters import Filters
 from mbsum.inputs.formats.mapping import ACCOUNT
 from mbsum.inputs.gathering import Gathered, gather, with_group
 from mbsum.inputs.inspection import Inspection
-from mbsum.inputs.merging import DUPLICATE, holes, merge, remarks
+from mbsum.inputs.merging import DUPLICATE, holes, merge, remarks, worded
 from mbsum.inputs.settings import ReadSettings
+from mbsum.inputs.spilling import Batch
 from mbsum.inputs.withdrawing import withdraw
 from mbsum.plugin.source import Source
 
@@ -35,7 +36,7 @@ def read_posts(posts: Input, settings: ReadSettings) -> Posts:
         filters.check(posts.frame)
         reasons = filters.reasons(posts.frame)
         if reasons.count():
-            skipped = _tally(reasons, posts.skipped)
+            skipped = tally(reasons, posts.skipped)
             posts = replace(posts, frame=posts.frame.filter(reasons.is_null()), skipped=skipped)
         return require_posts(posts)
     return require_posts(inspect_posts(posts, settings).posts)
@@ -74,23 +75,25 @@ class Records:
 
     @classmethod
     def of(cls, posts: Input, config: ReadSettings) -> Self:
-        _check_options(config)
-        filters = Filters(config)
-        if isinstance(posts, Posts):
-            # Its text is decoded already, and must not be again.
-            source = Source("The input", b"", group_by=config.group_by)
-            source.formats["Frame"] = {name: name for name in SCHEMA}
-            found = [Gathered(source, with_group(posts.frame, source))]
-        else:
-            found = gather(posts, config)
-        sources = [one.source for one in found if one.refusal is None]
-        notes = _notes_on_files(found)
-        keys = {key: None for source in sources for key in source.keys}
-        check_chosen(keys, {} if isinstance(posts, Posts) else config.columns)
-        cleaned = clean(_stacked(found), config, [source.name for source in sources])
+        check_options(config)
+        if not isinstance(posts, Posts):
+            return cls.of_gathered(gather(posts, config), config)
+        # Its text is decoded already, and must not be again.
+        source = Source("The input", b"", group_by=config.group_by)
+        source.formats["Frame"] = {name: name for name in SCHEMA}
+        found = [Gathered(source, [Batch(with_group(posts.frame, source), len(posts))])]
+        return replace(
+            cls.of_gathered(found, replace(config, columns={})), withdrawn=posts.withdrawn
+        )
+
+    @classmethod
+    def of_gathered(cls, found: list[Gathered], config: ReadSettings) -> Self:
+        """This empties the batches, so that their memory is free once they are cleaned."""
+        files, notes = accepted(found, config.columns)
+        sources = [file.source for file in files]
+        cleaned = clean(_stacked(files), config, [source.name for source in sources])
         frame, withdrawn = withdraw(cleaned.with_row_index("row"))
-        withdrawn = posts.withdrawn if isinstance(posts, Posts) else withdrawn
-        return cls(frame, sources, filters, withdrawn, config.timezone or "UTC", notes)
+        return cls(frame, sources, Filters(config), withdrawn, config.timezone or "UTC", notes)
 
     def take(self, rows: pl.Series) -> Self:
         return replace(self, frame=self.frame[rows].drop("row").with_row_index("row"), notes=())
@@ -100,22 +103,34 @@ class Records:
         merged = merge(self.frame)
         if is_whole:
             self.filters.check(merged)
+        kept, fates = self.filtered(merged)
+        notes = (*self.notes, *worded(remarks(kept)))
+        if is_whole and kept["time"].count():
+            # A hole that a filter makes is none in the collection.
+            span = merged["time"].is_between(kept["time"].min(), kept["time"].max())
+            notes += tuple(holes(merged["time"].filter(span), self.timezone))
+        return Posts(kept.select(*SCHEMA), tally(fates["reason"]), notes, self.withdrawn), fates
+
+    def filtered(self, merged: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The merged posts that pass the filters, and each record's fate."""
         reasons = self.filters.reasons(merged)
         fates = {
             "id": self.frame["id"].scatter(merged["row"], merged["id"]),
             "reason": self.frame["skipped"].fill_null(DUPLICATE).scatter(merged["row"], reasons),
         }
-        kept = merged.filter(reasons.is_null()) if reasons.count() else merged
-        notes = (*self.notes, *remarks(kept))
-        if is_whole and kept["time"].count():
-            # A hole that a filter makes is none in the collection.
-            span = merged["time"].is_between(kept["time"].min(), kept["time"].max())
-            notes += tuple(holes(merged["time"].filter(span), self.timezone))
-        posts = Posts(kept.select(*SCHEMA), _tally(fates["reason"], {}), notes, self.withdrawn)
-        return posts, pl.DataFrame(fates)
+        return merged.filter(reasons.is_null()) if reasons.count() else merged, pl.DataFrame(fates)
 
 
-def _check_options(config: ReadSettings) -> None:
+def accepted(found: list[Gathered], columns: Mapping[str, str]) -> tuple[list[Gathered], list[str]]:
+    """The files that hold posts, and notes on all of them."""
+    files, notes = [one for one in found if one.refusal is None], _notes_on_files(found)
+    check_chosen({key: None for file in files for key in file.source.keys}, columns)
+    return files, notes
+
+
+def check_options(config: ReadSettings) -> None:
+    """So that a mistake shows before any file is read."""
+    Filters(config)
     for field in config.columns:
         if field not in FIELDS:
             raise unknown("field", field, FIELDS)
@@ -127,15 +142,15 @@ def _check_options(config: ReadSettings) -> None:
         raise OptionError(f"Unknown encoding {config.encoding!r}. Try utf-16 or cp1252.") from None
 
 
-def _stacked(found: list[Gathered]) -> pl.DataFrame:
-    tables = [one.records for one in found if one.refusal is None]
-    files = np.repeat(np.arange(len(tables), dtype=np.uint32), [table.height for table in tables])
-    return pl.concat([pl.DataFrame(), *tables], how="diagonal").hstack([pl.Series("file", files)])
+def _stacked(files: list[Gathered]) -> pl.DataFrame:
+    numbers = np.repeat(np.arange(len(files), dtype=np.uint32), [file.height for file in files])
+    tables = [file.batches.pop(0).load() for file in files for _ in range(len(file.batches))]
+    return pl.concat([pl.DataFrame(), *tables], how="diagonal").hstack([pl.Series("file", numbers)])
 
 
 def _notes_on_files(found: list[Gathered]) -> list[str]:
     refused = sorted((one.source.name, one.refusal) for one in found if one.refusal)
-    if refused and not any(one.records.height for one in found):
+    if refused and not any(one.height for one in found):
         raise InputError(": ".join(refused[0]))
     notes = [f"Left out {name}. {refusal}" for name, refusal in refused[:_MOST_FILES_NAMED]]
     if others := refused[_MOST_FILES_NAMED:]:
@@ -164,8 +179,8 @@ def _inferences(source: Source) -> Iterator[str]:
         yield f"Read as {encoding}. If letters look wrong, give another with --encoding."
 
 
-def _tally(reasons: pl.Series, earlier: Mapping[str, int]) -> dict[str, int]:
-    counts = dict(earlier)
+def tally(reasons: pl.Series, earlier: Mapping[str, int] | None = None) -> dict[str, int]:
+    counts = dict(earlier or {})
     for reason, count in reasons.drop_nulls().value_counts().iter_rows():
         counts[reason] = counts.get(reason, 0) + count
     return dict(sorted(counts.items()))

@@ -1,6 +1,7 @@
 """From the records of all sources to distinct posts, in a way that their order cannot change."""
 
 import hashlib
+from collections import Counter
 from datetime import timedelta
 
 import polars as pl
@@ -40,10 +41,12 @@ def merge(records: pl.DataFrame) -> pl.DataFrame:
     return with_blanks(in_order.rechunk(), SCHEMA)
 
 
-def remarks(posts: pl.DataFrame) -> list[str]:
-    return [
-        f"{note}: {count:,}." for flag, note in _REMARKS.items() if (count := posts[flag].sum())
-    ]
+def remarks(posts: pl.DataFrame) -> Counter[str]:
+    return Counter({flag: int(posts[flag].sum()) for flag in _REMARKS})
+
+
+def worded(remarks: Counter[str]) -> list[str]:
+    return [f"{note}: {remarks[flag]:,}." for flag, note in _REMARKS.items() if remarks[flag]]
 
 
 def holes(times: pl.Series, zone: str) -> list[str]:

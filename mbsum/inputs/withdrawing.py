@@ -1,5 +1,7 @@
 """Leaving out what was deleted, hidden or edited away, in whichever file and order that shows."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from mbsum.core.posts import LINKS
@@ -10,17 +12,25 @@ from mbsum.inputs.merging import EARLIER_VERSION, LONGEST_SERIAL
 # The first three hold for every copy of a post. Its author's own archive may keep the others.
 _EVERYWHERE = ("deleted", "private", "withheld")
 _WITHDRAWN = (*_EVERYWHERE, "opted out", "unlisted")
+_GONE = (*_WITHDRAWN, EARLIER_VERSION)
 
 _ID, _REASON = pl.col("id"), pl.col("skipped")
 # A serial number may be another post's in another file.
 _IS_GLOBAL = (_ID.str.len_bytes() > LONGEST_SERIAL) & ~pl.col("id_rounded")
+_WORDS = pl.col("text").str.replace(REPOST_PREFIX, "").str.strip_chars_end("….")
+_NAMES = ("id", "repost_of", "version_of", "original_version_of")
+_NOTICES = ("deletes", "closes", "replaces")
+_RULING = (
+    *(*_NOTICES, "verdict", "ruled_at", "skipped"),
+    *("id", "id_rounded", "version_of", "text", "author", "original_author"),
+)
 
 
 def withdraw(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     """The records with those marked that others rule out, and the ids of the withdrawn posts."""
     notices = _standing(records, "deletes")
     records = _barred(records, _standing(records, "closes"), "account", "original_account")
-    records = _barred(records, notices, "id", "repost_of", "version_of", "original_version_of")
+    records = _barred(records, notices, *_NAMES)
     if records["skipped"].count():
         marked = records.filter(_REASON.is_in([*_WITHDRAWN, "promoted"]))
         records = _barred(
@@ -33,7 +43,7 @@ def withdraw(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     records = _barred(records, replaced, "id", "repost_of")
     records = _without_unlinked_reposts(_with_latest_versions(records))
 
-    gone = records["id"].filter(records["skipped"].is_in([*_WITHDRAWN, EARLIER_VERSION]))
+    gone = records["id"].filter(records["skipped"].is_in(_GONE))
     gone = pl.concat([gone, notices["deletes"], replaced["id"]]).drop_nulls().unique().sort()
     if len(gone):
         gone = gone.filter(
@@ -45,6 +55,45 @@ def withdraw(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
 def closed_accounts(records: pl.DataFrame) -> pl.Series:
     """Those that a notice among these records takes back with all their posts."""
     return _standing(records, "closes")["closes"]
+
+
+def meeting_keys(records: pl.DataFrame) -> pl.Series:
+    """A key that all records of a post share, to split a large stream by.
+
+    A deletion has that of its post. So has a repost that may carry an outdated wording, unless the
+    edit has an id of its own, as a tweet's does: that is among the `rulings`.
+    """
+    original = pl.col("original_version_of")
+    is_edited_in_place = original.cast(pl.UInt64, strict=False).is_null()
+    content = pl.concat_str(pl.col("time").dt.epoch("ms"), "author", "text", ignore_nulls=True)
+    key = pl.coalesce(pl.when(is_edited_in_place).then(original), "version_of", "deletes", "id")
+    return records.select(key.fill_null(content) if records["id"].has_nulls() else key).to_series()
+
+
+def rulings(records: pl.DataFrame) -> pl.DataFrame:
+    """The records that can rule out others, with the columns that `withdraw` reads of them."""
+    is_notice = pl.any_horizontal(pl.col(_NOTICES).is_not_null())
+    return records.filter(is_notice | _REASON.is_in([*_GONE, "promoted"])).select(*_RULING)
+
+
+def bearing_on(records: pl.DataFrame, others: Sequence[pl.LazyFrame]) -> list[pl.DataFrame]:
+    """Of these `rulings`, those that may concern any of the records."""
+    if not others:
+        return []
+    names = pl.concat([records[name].drop_nulls() for name in _NAMES]).unique().implode()
+    voices = records["original_author"].filter(records["repost_of"].is_null()).str.to_lowercase()
+    may_concern = pl.any_horizontal(
+        pl.col("id", "version_of", "deletes").is_in(names),
+        pl.col("closes", "replaces").is_not_null(),
+        pl.col("author").str.to_lowercase().is_in(voices.drop_nulls().unique().implode()),
+    )
+    return [pl.concat(others).filter(may_concern).collect(engine="streaming")]
+
+
+def quotations(posts: pl.DataFrame) -> pl.Series:
+    """Whose words each post carries, and how they open. A repost shares this with its original."""
+    voice = pl.coalesce("original_author", "author").str.to_lowercase()
+    return posts.select(pl.concat_str(voice, _WORDS.str.head(20), separator=" ")).to_series()
 
 
 def _standing(records: pl.DataFrame, subject: str) -> pl.DataFrame:
@@ -69,20 +118,18 @@ def _barred(records: pl.DataFrame, verdicts: pl.DataFrame, *columns: str) -> pl.
 
 def _without_unlinked_reposts(records: pl.DataFrame) -> pl.DataFrame:
     """Some tools save a repost as only its author and its words, which may be cut short."""
-    is_gone = records["skipped"].is_in([*_WITHDRAWN, EARLIER_VERSION])
+    is_gone = records["skipped"].is_in(_GONE)
     if not (is_gone.any() and records["original_author"].count()):
         return records
 
     def worded(rows: pl.DataFrame) -> pl.DataFrame:
-        text = pl.col("text").str.replace(REPOST_PREFIX, "").str.strip_chars_end("….")
-        voice = pl.coalesce("original_author", "author").str.to_lowercase()
-        return rows.select("row", "skipped", text, voice=voice, opening=text.str.head(20))
+        return rows.select("row", "skipped", _WORDS, quotation=quotations(rows))
 
     gone = worded(records.filter(is_gone, pl.col("original_author").is_null()))
     unlinked = pl.col("original_author").is_not_null() & pl.col("repost_of").is_null()
     found = (
         worded(records.filter(_REASON.is_null(), unlinked))
-        .join(gone, on=["voice", "opening"], suffix="_gone")
+        .join(gone, on="quotation", suffix="_gone")
         .filter(pl.col("text_gone").str.starts_with(pl.col("text")))
     )
     return _barred(records, found.select("row", "skipped_gone"), "row")

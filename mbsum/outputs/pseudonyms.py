@@ -112,7 +112,7 @@ def masked_summary(summary: Findings, corpus: Corpus, mask: Mask) -> Findings:
     masked = dict(zip(ids.gather(rows), posts_at(posts, rows), strict=True))
     evidence = replace(
         summary.evidence,
-        posts={masked[id_].id: masked[id_] for id_ in summary.evidence.posts},
+        posts={masked[id_].id: masked[id_] for id_ in summary.evidence.posts if id_ in masked},
         start=_minute(summary.evidence.start),
         end=_minute(summary.evidence.end),
         subject=tuple(
@@ -141,7 +141,8 @@ def _entry(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> Entry:
     return replace(
         entry,
         **vars(masked[entry.id]),
-        first_report=entry.first_report and masked[entry.first_report].id,
+        # In a large stream it may lie outside the sample, which alone has pseudonyms.
+        first_report=first.id if (first := masked.get(entry.first_report or "")) else None,
         related=tuple(masked[id_].id for id_ in entry.related),
         why=mask.text(entry.why),
         heading=_heading(entry, masked, mask),

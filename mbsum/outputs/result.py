@@ -55,6 +55,7 @@ class Result(ABC):
         """Every post's ``id`` and ``episode``. With groups, a row for each ``group`` it is in."""
 
         def of(section: Section) -> pl.DataFrame:
+            section.findings.require_every_post("get every post's episode")
             label, analysis = pl.col("episode"), section.findings.analysis
             number = pl.when(label >= 0).then(label + section.first_episode).cast(pl.String)
             posts = {"id": analysis.corpus.posts["id"], "episode": analysis.episodes.labels}

@@ -49,7 +49,11 @@ def as_json(result: Result) -> str:
     entries.sort(key=lambda entry: entry["time"] or _UNDATED)
     rest = streams[0]
     if isinstance(result, GroupFindings):
-        counts = {key: value for key, value in vars(result.input).items() if key != "texts"}
+        counts = {
+            key: value
+            for key, value in vars(result.input).items()
+            if key not in ("texts", "sampled")
+        }
         rest = {"groups": streams, "input": counts, "notes": result.notes, "volume": result.volume}
     document = {"format": FORMAT, "entries": entries, "episodes": episodes, **rest}
     document |= {"config": result.config.to_dict(), "versions": result.versions}

@@ -22,6 +22,7 @@ PRESETS = Path(__file__).parent / "presets"
 SLOTS = ("detector", "ranker", "composer")
 STAGES = (*SLOTS, "describer")
 _PIPED = "-"
+_FEWEST_HELD = 1000
 _EDITS = ("title", "pin", "drop")
 
 
@@ -29,6 +30,8 @@ _EDITS = ("title", "pin", "drop")
 class Config(ReadSettings):
     budget: str = "250words"
     seed: int = 0
+    max_posts: int = 1_000_000
+    """A run holds at most so many posts, and samples a larger stream. 0 is no limit."""
     pseudonymise: bool = False
     title: str | None = None
     pin: tuple[str, ...] = ()
@@ -103,6 +106,12 @@ class Config(ReadSettings):
                 if (seed := convert(value, int, label)) < 0:
                     raise OptionError("The seed must be 0 or more.")
                 return seed
+            case "max_posts":
+                if (count := convert(value, int, label)) and count < _FEWEST_HELD:
+                    raise OptionError(
+                        f"--max-posts must be {_FEWEST_HELD:,} or more, or 0 for all."
+                    )
+                return count
             case "date_order" | "encoding":
                 return convert(value, str, label).lower()
             case "group_by":

@@ -30,6 +30,8 @@ def current_versions() -> dict[str, str]:
 class InputCounts:
     posts: int
     texts: int | None = None
+    sampled: int | None = None
+    """How many of the posts the stages saw, if the stream was too large to hold."""
     skipped: Mapping[str, int]
     fingerprint: str
 
@@ -87,6 +89,13 @@ class Findings:
         if self._analysis is None:
             raise InputError(WITHOUT_POSTS)
         return self._analysis
+
+    def require_every_post(self, purpose: str) -> None:
+        if self.input.sampled:
+            raise InputError(
+                f"This summary holds only a sample of its posts. To {purpose}, "
+                "run it again with max_posts=0."
+            )
 
     @property
     def corpus(self) -> Corpus:

@@ -4,7 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from mbsum.core.arrays import Floats, Ints
+from mbsum.core.arrays import Floats, Ints, Sparse, membership, sum_by
+from mbsum.core.products import row_sums
+
+_SPANS = (1, 3, 8, 24)
+_LEAST_LIFT, _LEAST_DEVIANCE = 3.0, 7.0
 
 
 def poisson_deviance(seen: Floats, expected: Floats) -> Floats:
@@ -13,6 +17,38 @@ def poisson_deviance(seen: Floats, expected: Floats) -> Floats:
     expected = np.clip(expected, 1e-12, seen)
     deviance: Floats = np.maximum(seen * np.log(seen / expected) - (seen - expected), 0)
     return deviance
+
+
+def rising_stretches(series: Sparse, usual: Floats, most: int, fewest: int) -> Ints:
+    """Where a column of bins × series is far above its share of ``usual``, the strongest first.
+
+    Each row has the column, the first bin, the first bin after, and the count, at least ``fewest``.
+    """
+    if not len(usual):
+        return np.zeros((0, 4), np.int64)
+    totals = series.sum(axis=0)
+    columns = np.flatnonzero(totals >= fewest)
+    series, rates = series[:, columns], totals[columns] / max(usual.sum(), 1)
+    found = []
+    for span in _SPANS:
+        for shift in sorted({0, span // 2}):
+            stretch = (np.arange(len(usual)) + shift) // span
+            cells = row_sums(membership(stretch, stretch[-1] + 1), series)
+            enough = np.flatnonzero(cells.data >= fewest)
+            seen, column = cells.data[enough], cells.indices[enough]
+            row = cells.indptr.searchsorted(enough, "right") - 1
+            expected = sum_by(stretch, usual)[row] * rates[column]
+            deviance = poisson_deviance(seen, expected)
+            stands_out = (seen > _LEAST_LIFT * expected) & (deviance > _LEAST_DEVIANCE)
+            start = row * span - shift
+            found.append(
+                np.column_stack([deviance, columns[column], start, start + span, seen])[stands_out]
+            )
+    table = np.concatenate(found)
+    stretches = table[np.argsort(-table[:, 0], kind="stable"), 1:].astype(int)
+    kept = keep_apart(stretches[:, 0], stretches[:, 1], stretches[:, 2], most)
+    strongest: Ints = stretches[kept]
+    return strongest
 
 
 def keep_apart(series: Ints, starts: Ints, stops: Ints, most: int, gap: int = 0) -> Ints:

@@ -12,7 +12,7 @@ import polars as pl
 
 from mbsum.core.arrays import Ints
 from mbsum.core.compiling import compiled
-from mbsum.core.numbering import MIXER, numbered
+from mbsum.core.numbering import MIXER, numbered, utf8
 
 _SPACE = ord(" ")
 
@@ -27,8 +27,8 @@ class Pieces:
 
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
-        joined = np.frombuffer(texts.str.join(" ").cast(pl.Binary).item() + b" ", np.uint8)
-        hashes, starts, offsets = _split(joined, texts.str.len_bytes().to_numpy().astype(np.int64))
+        joined, lengths = utf8(texts)
+        hashes, starts, offsets = _split(joined, lengths)
         ids, firsts = numbered(hashes)
         distinct = _spelled(joined, starts[firsts]).tobytes().decode()
         return cls(pl.Series([distinct]).str.split(" ").explode()[:-1], ids, offsets)

@@ -13,8 +13,9 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
+from mbsum.core.progress import quietly
 from mbsum.plugin.registry import installed, load_plugin
 
 if TYPE_CHECKING:
@@ -32,6 +33,19 @@ class Job(Protocol[_Item, _Result]):
     def configs(self) -> Sequence["Config"]: ...
 
     def __call__(self, item: _Item, /) -> _Result: ...
+
+
+@dataclass(frozen=True)
+class Call(Generic[_Result]):
+    """The job ``work(item, config, *shared)``, for a function at the top of its module."""
+
+    work: Callable[..., _Result]
+    configs: Sequence["Config"]
+    shared: Sequence[Any]
+
+    def __call__(self, item: Any) -> _Result:
+        with quietly():
+            return self.work(item, self.configs[0], *self.shared)
 
 
 def can_travel() -> bool:

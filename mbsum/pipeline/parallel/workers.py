@@ -37,6 +37,10 @@ class Workers(ExitStack):
         self._jobs, self._address = jobs, dask
         self._cluster: Cluster | None = None
 
+    @property
+    def are_remote(self) -> bool:
+        return self._address is not None
+
     def __enter__(self) -> Self:
         if self._address is not None:
             from mbsum.pipeline.parallel.cluster import connected
@@ -48,12 +52,17 @@ class Workers(ExitStack):
         self, job: Job[_Item, _Result], items: Sequence[_Item], sizes: Sequence[int], doing: str
     ) -> list[_Result]:
         """The results in order. ``sizes`` are numbers of posts, and ``doing`` is for progress."""
-        results: dict[int, _Result] = {}
-        progress(f"{doing}: 0 of {len(items):,}")
-        for place, result in self._results(job, items, sizes):
-            results[place] = result
-            progress(f"{doing}: {len(results):,} of {len(items):,}")
+        results = dict(self.each(job, items, sizes, doing))
         return [results[place] for place in range(len(items))]
+
+    def each(
+        self, job: Job[_Item, _Result], items: Sequence[_Item], sizes: Sequence[int], doing: str
+    ) -> Iterator[tuple[int, _Result]]:
+        """As `map`, but each result comes when it is ready, with its item's place."""
+        progress(f"{doing}: 0 of {len(items):,}")
+        for done, result in enumerate(self._results(job, items, sizes), 1):
+            progress(f"{doing}: {done:,} of {len(items):,}")
+            yield result
 
     def _results(
         self, job: Job[_Item, _Result], items: Sequence[_Item], sizes: Sequence[int]

@@ -8,12 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Sparse, keep_apart, membership, poisson_deviance, row_sums, sum_by
+from mbsum import (
+    Corpus,
+    Floats,
+    Sparse,
+    membership,
+    rising_stretches,
+    row_sums,
+)
 from mbsum_timeline_sumy.crp import group_lasso
 
 FEWEST_TEXTS = 4
-_SPANS = (1, 3, 8, 24)
-_LEAST_LIFT, _LEAST_DEVIANCE = 3.0, 7.0
 _WINDOW, _LEAD_IN, _STEPS_PER_SPAN = 32, 8, 8
 _PENALTY, _ITERATIONS = 0.1, 40
 
@@ -38,33 +43,8 @@ def find_bursts(corpus: Corpus, uses: Sparse, most: int, *, as_share: bool = Fal
     series = row_sums(membership(np.where(bins < clock.size, bins, -1), clock.size), uses)
     volume = clock.volume(corpus.leads)
     ordinary = clock.ordinary(volume)
-    return _fit_bursts(series, _suspects(series, volume if as_share else ordinary, most), ordinary)
-
-
-def _suspects(series: Sparse, usual: Floats, most: int) -> list[Burst]:
-    """Stretches where a column of bins × series is far above its usual rate, strongest first."""
-    totals = series.sum(axis=0)
-    columns = np.flatnonzero(totals >= FEWEST_TEXTS)
-    series, rates = series[:, columns], totals[columns] / max(usual.sum(), 1)
-    found = []
-    for span in _SPANS:
-        for shift in sorted({0, span // 2}):
-            stretch = (np.arange(len(usual)) + shift) // span
-            cells = row_sums(membership(stretch, stretch[-1] + 1), series)
-            enough = np.flatnonzero(cells.data >= FEWEST_TEXTS)
-            seen, column = cells.data[enough], cells.indices[enough]
-            row = cells.indptr.searchsorted(enough, "right") - 1
-            expected = sum_by(stretch, usual)[row] * rates[column]
-            deviance = poisson_deviance(seen, expected)
-            stands_out = (seen > _LEAST_LIFT * expected) & (deviance > _LEAST_DEVIANCE)
-            start = row * span - shift
-            found.append(
-                np.column_stack([deviance, columns[column], start, start + span])[stands_out]
-            )
-    table = np.concatenate(found)
-    stretches = table[np.argsort(-table[:, 0], kind="stable"), 1:].astype(int)
-    kept = keep_apart(stretches[:, 0], stretches[:, 1], stretches[:, 2], most)
-    return [Burst(*stretch) for stretch in stretches[kept].tolist()]
+    stretches = rising_stretches(series, volume if as_share else ordinary, most, FEWEST_TEXTS)
+    return _fit_bursts(series, [Burst(*each) for each in stretches[:, :3].tolist()], ordinary)
 
 
 def _fit_bursts(series: Sparse, suspects: list[Burst], ordinary: Floats) -> list[Burst]:

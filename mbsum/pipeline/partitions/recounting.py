@@ -1,0 +1,169 @@
+"""From what was found in a sample to what holds for the whole stream.
+
+Each entry's copies, support and first report are looked for in every partition. Episodes exist only
+in the sample, so their sizes are estimates.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from mbsum.core.arrays import Floats, Ints, sum_by
+from mbsum.core.corpus import Corpus
+from mbsum.core.entries import Entry, Post, Support, posts_at
+from mbsum.core.episodes import Episode
+from mbsum.core.numbering import group_sizes
+from mbsum.core.posts import SCHEMA, Posts
+from mbsum.core.time_axis import TimeAxis
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.findings import Coverage, Findings, InputCounts, stories_among
+from mbsum.pipeline.partitions.stream import Accounts, Stream, in_order, posts_in
+from mbsum.pipeline.volume import Volume
+from mbsum.plugin.describing import ConfiguredDescriber
+
+
+def recounted(found: Findings, weights: Floats, stream: Stream) -> Findings:
+    """``weights`` says how many of the stream's posts each of the sample's stands for."""
+    census, posts, labels = stream.census, found.corpus.posts, found.episodes.labels
+    chosen = posts.frame[found.rows].with_columns(luck=pl.lit(0.0))
+    traces = [_Traced.nothing(entry) for entry in found.entries]
+    for more in stream.each("Tracing the entries", _trace, chosen) if traces else ():
+        traces = [so_far + own for so_far, own in zip(traces, more, strict=True)]
+    entries = tuple(map(_entry, found.entries, traces))
+
+    items = _estimated(found, weights)
+    stories = stories_among(items, census.posts)
+    told = sum(stories[label].size for label in stories.keys() & {e.episode for e in entries})
+    left_out = sum(story.size for story in stories.values()) - told
+    _, distinct = np.unique(found.corpus.text_of[found.rows], return_index=True)
+    copies = sum(entries[place].copies for place in distinct)
+    quoted = {*found.evidence.left_out.values(), *(id_ for e in entries for id_ in e.related)}
+    evidence = replace(
+        found.evidence,
+        posts={id_: post for id_, post in found.evidence.posts.items() if id_ in quoted}
+        | {trace.first.id: trace.first for trace in traces if trace.first.time},
+        accounts=census.accounts.count,
+        start=min(census.span, default=None),
+        end=max(census.span, default=None),
+        undated=census.posts - int(census.by_minute["posts"].sum()),
+        episode_accounts={
+            label: accounts and items[label].accounts
+            for label, accounts in found.evidence.episode_accounts.items()
+        },
+        volume=_volume(found, weights, stream),
+    )
+    note = (
+        f"The entries were chosen among {len(labels):,} of the {census.posts:,} posts: an even "
+        "sample, and more from every rise of a term. The sizes of episodes are estimates. "
+        "To hold more posts in memory, raise --max-posts."
+    )
+    return replace(
+        found,
+        entries=entries,
+        notes=(note, *found.notes),
+        episodes=replace(found.episodes, items=items),
+        input=InputCounts(
+            posts=census.posts,
+            sampled=len(labels),
+            skipped=posts.skipped,
+            fingerprint=f"{census.digest:016x}",
+        ),
+        coverage=Coverage(told, left_out, census.posts - told - left_out, copies),
+        evidence=evidence,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Traced:
+    """What some partitions hold of one entry's news."""
+
+    copies: int
+    posts: int
+    accounts: Accounts
+    first: Post
+
+    @classmethod
+    def nothing(cls, entry: Entry) -> Self:
+        post = Post(**{name: getattr(entry, name) for name in Post.__annotations__})
+        return cls(0, 0, Accounts(np.zeros(0, np.uint64)), post)
+
+    def __add__(self, other: Self) -> Self:
+        dated = [post for post in (self.first, other.first) if post.time]
+        return type(self)(
+            self.copies + other.copies,
+            self.posts + other.posts,
+            self.accounts + other.accounts,
+            min(dated, key=lambda post: (post.time, post.id), default=self.first),
+        )
+
+
+def _trace(partition: Path, config: Config, chosen: pl.DataFrame) -> list[_Traced]:
+    """A partition is a fair sample, so the describer can judge in it as in any stream."""
+    own = posts_in(partition)
+    frame = in_order([own, chosen])
+    corpus = Corpus(Posts(frame.select(*SCHEMA)), ConfiguredDescriber(config.describer))
+    ids, text_of = frame["id"], corpus.text_of
+    is_own = ~ids.is_in(chosen["id"].filter(~chosen["id"].is_in(own["id"].implode())).implode())
+    rows = np.array([ids.index_of(id_) for id_ in chosen["id"]])
+    traces = corpus.describer.trace(corpus, text_of[rows])
+    firsts = posts_at(corpus.posts, np.minimum(corpus.leads[[t.first for t in traces]], rows))
+    found = []
+    for row, trace, first in zip(rows, traces, firsts, strict=True):
+        supporting = np.flatnonzero(np.isin(text_of, trace.texts) & is_own.to_numpy())
+        copies = int((text_of[supporting] == text_of[row]).sum())
+        accounts = Accounts.of(frame["author"].gather(supporting))
+        found.append(_Traced(copies, len(supporting), accounts, first))
+    return found
+
+
+def _entry(entry: Entry, trace: _Traced) -> Entry:
+    return replace(
+        entry,
+        copies=trace.copies,
+        support=Support(trace.posts, trace.accounts.count),
+        first_report=trace.first.id if trace.first.time else None,
+    )
+
+
+def _estimated(found: Findings, weights: Floats) -> tuple[Episode, ...]:
+    """No episode is smaller than what was seen of it."""
+    items, labels = found.episodes.items, found.episodes.labels + 1
+    seen = np.bincount(labels, minlength=len(items) + 1)
+    unseen = np.maximum(sum_by(labels, weights, len(seen)) - seen, 0)
+    sizes = seen + _apportioned(round(weights.sum()) - len(labels), unseen)
+    # An account that was seen once stands for others. One that was seen again is only itself.
+    is_seen_once = group_sizes(labels, found.corpus.accounts) == 1
+    new_accounts = sum_by(labels, is_seen_once * 1, len(seen)) / np.maximum(seen, 1)
+    more = (new_accounts * (sizes - seen)).astype(int)
+    return tuple(
+        replace(item, size=int(sizes[item.id + 1]), accounts=item.accounts + int(more[item.id + 1]))
+        for item in items
+    )
+
+
+def _apportioned(total: int, shares: Floats) -> Ints:
+    """Whole numbers that add up to the total."""
+    reached = np.cumsum(shares) / max(shares.sum(), 1e-9)
+    parts: Ints = np.diff((total * reached).round().astype(np.int64), prepend=0)
+    return parts
+
+
+def _volume(found: Findings, weights: Floats, stream: Stream) -> Volume | None:
+    """The total is exact. Each episode gets its share of a bar's sampled posts."""
+    minutes, counts = stream.census.by_minute
+    seconds, is_even = found.corpus.posts.seconds, weights > 0
+    ends = [time.timestamp() for time in stream.census.span]
+    axis = TimeAxis.fit(np.append(seconds[is_even], ends), found.config.zone)
+    if axis is None or found.evidence.volume is None:
+        return None
+    reached = np.append(0, np.cumsum(counts.to_numpy()))
+    total = np.diff(reached[minutes.dt.epoch("s").to_numpy().searchsorted(axis.edges)])
+    scale = total / np.maximum(axis.heights(seconds[is_even]), 1)
+    parts: dict[int, list[int]] = {}
+    for label in found.evidence.volume.parts:
+        own = seconds[is_even & (found.episodes.labels == label)]
+        parts[label] = (axis.heights(own) * scale).astype(int).tolist()
+    return Volume.counted(axis, total, parts).explained_by(found.corpus)

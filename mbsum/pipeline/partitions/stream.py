@@ -1,0 +1,134 @@
+"""A stream's posts in temporary files, and what is known of them all."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import reduce
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from mbsum.core.arrays import Ints
+from mbsum.core.numbering import stable_hashes
+from mbsum.core.posts import SCHEMA, with_blanks
+from mbsum.inputs.spilling import scan_table
+from mbsum.pipeline.config import Config
+from mbsum.pipeline.parallel.jobs import Call
+from mbsum.pipeline.parallel.workers import Workers
+
+_Result = TypeVar("_Result")
+_HASHES_KEPT = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Accounts:
+    """Counts distinct authors: exactly up to 100,000, and beyond that to within about 1%."""
+
+    lowest: Ints
+    """The lowest of their hashes. The more authors there are, the closer these lie."""
+
+    @classmethod
+    def of(cls, authors: pl.Series) -> Self:
+        return cls(np.unique(stable_hashes(authors.drop_nulls()))[:_HASHES_KEPT])
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(np.union1d(self.lowest, other.lowest)[:_HASHES_KEPT])
+
+    @property
+    def count(self) -> int | None:
+        if len(self.lowest) < _HASHES_KEPT:
+            return len(self.lowest) or None
+        return round((_HASHES_KEPT - 1) * 2**64 / int(self.lowest[-1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """Of one partition, or added up, of several."""
+
+    posts: int
+    by_minute: pl.DataFrame
+    """How many ``posts`` each ``minute`` has, in order."""
+    span: tuple[datetime, ...]
+    """The first and the last time, if any."""
+    accounts: Accounts
+    digest: int
+    """A sum of the posts' hashes, which their order cannot change."""
+    skipped: Counter[str]
+    remarks: Counter[str]
+    withdrawn: frozenset[str]
+    """Those among the pins and drops."""
+
+    @classmethod
+    def of(
+        cls, posts: pl.DataFrame, skipped: Counter[str], remarks: Counter[str], gone: frozenset[str]
+    ) -> Self:
+        times = posts["time"].drop_nulls()
+        by_minute = times.dt.truncate("1m").alias("minute").value_counts(name="posts")
+        return cls(
+            posts.height,
+            by_minute.cast({"posts": pl.Int64}).sort("minute"),
+            (times[0], times[-1]) if len(times) else (),
+            Accounts.of(posts["author"]),
+            int((stable_hashes(posts["id"]) ^ stable_hashes(posts["text"], salt=1)).sum()),
+            skipped,
+            remarks,
+            gone,
+        )
+
+    def __add__(self, other: Self) -> Self:
+        ends = (*self.span, *other.span)
+        return type(self)(
+            self.posts + other.posts,
+            pl.concat([self.by_minute, other.by_minute]).group_by("minute").sum().sort("minute"),
+            (min(ends), max(ends)) if ends else (),
+            self.accounts + other.accounts,
+            (self.digest + other.digest) % 2**64,
+            self.skipped + other.skipped,
+            self.remarks + other.remarks,
+            self.withdrawn | other.withdrawn,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    partitions: Sequence[Path]
+    """Each holds an even, random share of the posts, in time order.
+
+    Every post has a ``luck`` from 0 to 1, which its id alone decides. A sample is the posts below
+    some luck, so it is the same however the stream was split.
+    """
+    census: Census
+    notes: tuple[str, ...]
+    config: Config
+    workers: Workers
+
+    def each(self, doing: str, work: Callable[..., _Result], *shared: Any) -> Iterator[_Result]:
+        """``work(partition, config, *shared)`` for each partition, as the results come in."""
+        sizes = [self.census.posts // len(self.partitions)] * len(self.partitions)
+        job = Call(work, [self.config], shared)
+        return (result for _, result in self.workers.each(job, self.partitions, sizes, doing))
+
+    def total(self, doing: str, work: Callable[..., Any], *shared: Any) -> Any:
+        """The sum of `each`."""
+        return reduce(lambda first, second: first + second, self.each(doing, work, *shared))
+
+    def matching(self, doing: str, wanted: pl.Expr) -> pl.DataFrame:
+        return in_order(list(self.each(doing, _matching, wanted)))
+
+
+def posts_in(partition: Path, wanted: pl.Expr | bool = True) -> pl.DataFrame:
+    return with_blanks(scan_table(partition).filter(wanted).collect(engine="streaming"), SCHEMA)
+
+
+def in_order(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Each post once, sorted as in `Posts`."""
+    posts = pl.concat([part.select(*SCHEMA, "luck") for part in parts], rechunk=True)
+    order = posts.select(pl.arg_sort_by("time", "id", "text", nulls_last=True)).to_series()
+    return posts[order.filter(posts["id"].gather(order).is_first_distinct())]
+
+
+def _matching(partition: Path, _: Config, wanted: pl.Expr) -> pl.DataFrame:
+    return posts_in(partition, wanted)
