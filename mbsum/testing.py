@@ -1,4 +1,4 @@
-"""Contract checks for any stage, to call from a plugin's tests. See docs/plugins.md."""
+"""Contract checks for any stage, to call from a plugin's tests. See docs/guide/extend.md."""
 
 import io
 import os

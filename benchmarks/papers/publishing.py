@@ -1,4 +1,4 @@
-"""What the papers' benchmarks share: their arguments, their verdicts, and docs/benchmarks.md."""
+"""What the papers' benchmarks share: their arguments, their verdicts, and their page."""
 
 import argparse
 import re
@@ -14,13 +14,15 @@ from mbsum.evaluation.reports.prose import markdown_table
 from mbsum.evaluation.reports.tables import Cell, Table, p_value
 from mbsum.evaluation.statistics import SIGNIFICANT, Difference, holm
 
-RESULTS = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+RESULTS = Path(__file__).parents[2] / "docs" / "benchmarks-papers.md"
 
 
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, metavar="DATA", help="the folder of the datasets")
-    parser.add_argument("--update", action="store_true", help="rewrite it in docs/benchmarks.md")
+    parser.add_argument(
+        "--update", action="store_true", help="rewrite it in docs/benchmarks-papers.md"
+    )
     parser.add_argument("--reports", type=Path, metavar="FOLDER", help="keep the full reports")
     return parser.parse_args()
 

@@ -1,4 +1,4 @@
-"""Datasets: folders of posts with whichever judgements exist. See docs/datasets.md."""
+"""Datasets: folders of posts with whichever judgements exist. See docs/reference/datasets.md."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""The settings that say how to read posts and which to keep. See docs/input.md."""
+"""The settings that say how to read posts and which to keep. See docs/reference/input.md."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

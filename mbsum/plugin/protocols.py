@@ -54,7 +54,7 @@ class Reader(Protocol):
 
 
 class JudgedTopic(Protocol):
-    """What a ranker may learn from. See docs/datasets.md."""
+    """What a ranker may learn from. See docs/reference/datasets.md."""
 
     @property
     def name(self) -> str: ...

@@ -1,1 +1,1 @@
-"""Running several systems over judged topics at equal budgets. See docs/compare.md."""
+"""Running several systems over judged topics at equal budgets. See docs/guide/compare.md."""

@@ -63,7 +63,7 @@ def fetch(
     threads: bool = False,
     every: float = 30,
 ) -> Path | list[Record] | Iterator[Record]:
-    """Gather the posts that match words, a ``#tag`` or an ``@account``. See docs/fetch.md.
+    """Gather posts that match words, a ``#tag`` or an ``@account``. See docs/guide/get-posts.md.
 
     The result is a list of the service's records, or with ``follow`` an iterator that waits for
     more. With ``output`` they are added to that file as they come, and the result is its path.

@@ -1,4 +1,4 @@
-"""The ranker that combines other rankers by weight. See docs/blend.md."""
+"""The ranker that combines other rankers by weight. See docs/methods/blend.md."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What Chang et al. (2016) and Harabagiu & Hickl (2011) compare against. See docs/baselines.md."""
+"""What the two papers compare against. See docs/methods/baselines.md."""
 
 from mbsum import Stage, hookimpl
 
