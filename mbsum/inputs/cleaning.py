@@ -71,17 +71,16 @@ def clean(records: pl.DataFrame, config: ReadSettings, names: Sequence[str]) -> 
         **dict.fromkeys(("time", "date", "url", "account", "closes"), _label),
         **dict.fromkeys(("author", "original_author"), _handle),
     }
-    # Most ids are plain digits, and need nothing.
-    numeric = {
-        n
-        for n in given
-        if tidiers.get(n) is _id
-        and frame[n].cast(pl.UInt64, strict=False).count() == frame[n].count()
-    }
+    # Most ids are plain digits, and need nothing. Few others have been through a spreadsheet.
+    for name in [name for name in given if tidiers.get(name) is _id]:
+        if frame[name].cast(pl.UInt64, strict=False).count() == frame[name].count():
+            del tidiers[name]
+        elif not frame[name].str.contains(r"""^\s*(?:['=x]"?\d{15}|\d+\.0)""").any():
+            tidiers[name] = _label
     frame = frame.with_columns(
         *([_language(frame["lang"])] if "lang" in given else []),
         *(_count(frame[name]) for name in COUNTS if name in given),
-        **{name: tidy(name) for name, tidy in tidiers.items() if name in given - numeric},
+        **{name: tidy(name) for name, tidy in tidiers.items() if name in given},
     )
     frame = _with_web_addresses(_with_handles(_distrust_rounded_ids(frame, given)))
     text = pl.col("text")
@@ -165,12 +164,17 @@ def _distrust_rounded_ids(frame: pl.DataFrame, given: set[str]) -> pl.DataFrame:
     )
 
 
+def accounts_without_handles(records: pl.DataFrame) -> pl.Series:
+    keys = {"author": "account", "original_author": "original_account"}
+    records = with_blanks(records, dict.fromkeys([*keys, *keys.values()], pl.String()))
+    return pl.concat(
+        records[key].filter(records[name].is_null()) for name, key in keys.items()
+    ).drop_nulls()
+
+
 def _with_handles(frame: pl.DataFrame) -> pl.DataFrame:
     """Where a post has only its account's id, any record of any file may have the handle."""
-    keys = {"author": "account", "original_author": "original_account"}
-    if not any(
-        (frame[name].is_null() & frame[key].is_not_null()).any() for name, key in keys.items()
-    ):
+    if accounts_without_handles(frame).is_empty():
         return frame
     frame = frame.with_columns(pl.col("followers").cast(pl.Int64))
     known = (

@@ -50,12 +50,12 @@ def write_table(table: pl.DataFrame, path: Path) -> Path:
     """No reader sees half a file, even while work that seemed lost is being done twice."""
     unfinished = path.with_name(f"unfinished-{uuid.uuid4().hex}")
     try:
-        table.write_ipc(unfinished, compression="lz4")
+        table.write_ipc(unfinished)
         return unfinished.replace(path)
     except (OSError, pl.exceptions.ComputeError) as error:
         raise ScratchError(
             f"Cannot write temporary files in {path.parent.parent}: {error}. A stream this large "
-            "needs about twice its size there. Free some space, or set TMPDIR to another folder."
+            "needs about 600 bytes a post there. Free some space, or set TMPDIR to another folder."
         ) from None
 
 

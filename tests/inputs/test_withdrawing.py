@@ -15,18 +15,26 @@ from exports import (
     URI,
     activity,
     commit,
+    lines,
     status,
     tweet_id,
     v1,
     v2,
     view,
 )
+from partitioned import assert_partitions_hold_the_same
 
 SECRET, GONE, NEXT = "secret", tweet_id(counter=78), tweet_id(counter=79)
 LATER = "2024-03-06T00:00:00.000Z"
 KEPT = {"id": "kept", "text": TEXT}
 BO = {"acct": "bo", "url": "https://town.example/@bo"}
 TWEET = v2(GONE, SECRET)
+
+
+def spread(records):
+    """A file for each, and enough others that most records have a partition to themselves."""
+    others = lines(*(KEPT | {"id": f"kept{number}"} for number in range(3)))
+    return [each.encode() for each in (others, *map(lines, records))]
 
 
 def labels(*values):
@@ -128,6 +136,7 @@ def test_a_withdrawn_post_is_left_out_and_listed(name):
         assert id in posts.withdrawn
         assert "kept" not in posts.withdrawn
     assert mbsum.read(posts, query="ferry").withdrawn.equals(posts.withdrawn)
+    assert_partitions_hold_the_same(spread(records))
 
 
 @pytest.mark.parametrize(
@@ -149,6 +158,7 @@ def test_what_was_restored_or_never_withdrawn_stays(records):
     for order in (records, records[::-1]):
         posts = mbsum.read(order)
         assert (posts["text"].to_list(), len(posts.withdrawn)) == ([TEXT], 0)
+    assert_partitions_hold_the_same(spread(records))
 
 
 def test_an_authors_own_archive_keeps_what_they_only_hid_from_search():
@@ -192,6 +202,7 @@ def test_an_authors_own_archive_keeps_what_they_only_hid_from_search():
 def test_wording_that_was_edited_away_is_gone_from_every_copy(records, texts):
     for order in (records, records[::-1]):
         assert mbsum.read(order)["text"].to_list() == texts
+    assert_partitions_hold_the_same(spread(records))
 
 
 def test_copies_from_two_servers_pool_their_counts_and_replies():
@@ -220,6 +231,7 @@ def test_a_bluesky_author_is_the_handle_from_any_record_or_else_the_did():
         "identity": {"handle": "ana.example"},
     }
     assert mbsum.read([commit(), identity])["author"][0] == "ana.example"
+    assert_partitions_hold_the_same(spread([commit(), identity]))
 
 
 def test_a_bluesky_record_in_snake_case():

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _Item = TypeVar("_Item", contravariant=True)
 _Result = TypeVar("_Result", covariant=True)
+_Copied = TypeVar("_Copied")
 _THREAD_LIMITS = {"polars": "POLARS_MAX_THREADS", "numba": "NUMBA_NUM_THREADS"}
 
 
@@ -45,7 +46,12 @@ class Call(Generic[_Result]):
 
     def __call__(self, item: Any) -> _Result:
         with quietly():
-            return self.work(item, self.configs[0], *self.shared)
+            return detached(self.work(item, self.configs[0], *self.shared))
+
+
+def detached(result: _Copied) -> _Copied:
+    """A copy. Even a few rows of a Polars frame keep all of that frame's strings in memory."""
+    return pickle.loads(pickle.dumps(result, 5))  # type: ignore[no-any-return]
 
 
 def can_travel() -> bool:

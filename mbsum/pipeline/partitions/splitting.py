@@ -19,7 +19,7 @@ import polars as pl
 from mbsum.core.arrays import membership
 from mbsum.core.numbering import stable_hashes
 from mbsum.core.posts import SCHEMA, with_blanks
-from mbsum.inputs.cleaning import READER_COLUMNS, clean
+from mbsum.inputs.cleaning import READER_COLUMNS, accounts_without_handles, clean
 from mbsum.inputs.filters import Filters
 from mbsum.inputs.formats.mapping import ACCOUNT
 from mbsum.inputs.gathering import Gathered
@@ -28,7 +28,7 @@ from mbsum.inputs.merging import holes, merge, remarks, worded
 from mbsum.inputs.spilling import Batch, scan_table, write_table
 from mbsum.inputs.withdrawing import bearing_on, meeting_keys, rulings, withdraw
 from mbsum.pipeline.config import Config
-from mbsum.pipeline.parallel.jobs import Call
+from mbsum.pipeline.parallel.jobs import Call, detached
 from mbsum.pipeline.parallel.workers import Workers
 from mbsum.pipeline.partitions.stream import Census, Stream
 
@@ -40,6 +40,7 @@ _USUAL_PARTITION, _MANY_PARTITIONS = 250_000, 64
 _MOST_DATES = 20_000
 _DATING = ("id", "time", "date", "tweet_id")
 _ALWAYS_KEPT = ("file", "time", "zone", "time_unread", "id_rounded")
+_FILTERED_BY = ("id", "original_author", "repost_of")
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class _Context:
     dates: pl.DataFrame
     """From all over the input. One day's 01/02/2024 is read by another day's 13/02/2024."""
     accounts: list[Batch]
-    """Those with records that give an account's handle."""
+    """Those that may give an account's handle."""
 
     @classmethod
     def of(cls, batches: _Run) -> "_Context":
@@ -118,22 +119,27 @@ class _Context:
             if "time" in columns:
                 step = batch.height * len(batches) // _MOST_DATES + 1
                 dating = batch.scan().select(name for name in _DATING if name in columns)
-                dates.append(dating.gather_every(step).with_columns(file=pl.lit(file, pl.UInt32)))
-            is_account = pl.col("skipped") == ACCOUNT
-            if "account" in columns and "skipped" in columns:
-                accounts += [batch] * batch.scan().select(is_account.any()).collect().item()
-        return cls(
-            pl.concat([pl.DataFrame(), *(d.collect() for d in dates)], how="diagonal"), accounts
-        )
+                sample = dating.gather_every(step).with_columns(file=pl.lit(file, pl.UInt32))
+                dates.append(detached(sample.collect()))
+            if {"account", "author"} <= {*columns}:
+                accounts.append(batch)
+        return cls(pl.concat([pl.DataFrame(), *dates], how="diagonal"), accounts)
 
-    def beside(self, own: pl.DataFrame) -> pl.DataFrame:
-        found = [self.dates.with_columns(text=pl.lit("-"))] if self.dates.height else [own.clear()]
-        for column in {"account", "original_account"}.intersection(own.columns):
-            wanted = (pl.col("skipped") == ACCOUNT) & pl.col("account").is_in(own[column].implode())
-            found += [batch.scan().filter(wanted).collect() for batch in self.accounts]
-        return pl.concat(found, how="diagonal").with_columns(
-            pl.col("file").fill_null(own["file"][0])
-        )
+    def beside(self, own: pl.DataFrame) -> list[pl.DataFrame]:
+        """Records to clean together with these."""
+        found = [self.dates.with_columns(text=pl.lit("-"))] if self.dates.height else []
+        if self.accounts and len(unnamed := accounts_without_handles(own)):
+            handles = pl.concat([batch.scan() for batch in self.accounts], how="diagonal")
+            found.append(
+                handles.filter(
+                    pl.col("account").is_in(unnamed.implode()), pl.col("author").is_not_null()
+                )
+                .select(pl.selectors.by_name("account", "author", "followers", require_all=False))
+                .unique()
+                .with_columns(file=pl.lit(own["file"][0], pl.UInt32), skipped=pl.lit(ACCOUNT))
+                .collect(engine="streaming")
+            )
+        return found
 
 
 def _deal(
@@ -147,7 +153,7 @@ def _deal(
     number, run = numbered_run
     tables = [batch.load().with_columns(file=pl.lit(file, pl.UInt32)) for file, batch in run]
     own = pl.concat(tables, how="diagonal")
-    records = clean(pl.concat([own, context.beside(own)], how="diagonal"), config, names)
+    records = clean(pl.concat([own, *context.beside(own)], how="diagonal"), config, names)
     records = records.head(own.height)
     homes = stable_hashes(meeting_keys(records), salt=2) % layout.partitions
     filled = _filled(records, _ALWAYS_KEPT)
@@ -172,7 +178,9 @@ def _settle(partition: int, config: Config, layout: _Layout, any_rulings: bool) 
     records = records.head(own.height)
     posts, fates = Records(records, (), Filters(config), gone, "UTC").filtered(merge(records))
     luck = pl.Series("luck", stable_hashes(posts["id"]) / 2**64)
-    write_table(_filled(posts.select(*SCHEMA), ("id",)).hstack([luck]), layout.posts(partition))
+    write_table(
+        _filled(posts.select(*SCHEMA), _FILTERED_BY).hstack([luck]), layout.posts(partition)
+    )
     edited = frozenset(gone.filter(gone.is_in([*config.pin, *config.drop])))
     return Census.of(posts, Counter(tally(fates["reason"])), remarks(posts), edited)
 

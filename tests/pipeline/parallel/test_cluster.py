@@ -1,9 +1,11 @@
 """A real Dask cluster on loopback."""
 
+import os
 import shutil
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -13,6 +15,40 @@ from mbsum.pipeline.parallel import cluster as clusters
 from mbsum.pipeline.parallel import workers
 
 distributed = pytest.importorskip("distributed")
+
+MORTAL = """
+import os, signal
+from dataclasses import dataclass
+from pathlib import Path
+
+import mbsum
+from mbsum_editor.describer import EditorDescriber
+
+MARKS = Path(__file__).with_name("marks")
+
+@dataclass(frozen=True)
+class Mortal:
+    spared: int = 0
+
+    def trace(self, corpus, texts):
+        if os.getpid() != self.spared and not (MARKS / "died").exists():
+            (MARKS / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return EditorDescriber().trace(corpus, texts)
+
+class Witness:
+    def recognises(self, source):
+        (MARKS / f"read-{os.getpid()}").touch()
+        return False
+
+@mbsum.hookimpl
+def mbsum_describers():
+    return [mbsum.Stage("mortal", "", Mortal)]
+
+@mbsum.hookimpl
+def mbsum_readers():
+    return [mbsum.Stage("witness", "", Witness)]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +97,31 @@ def test_a_lost_workers_groups_are_done_again(address, wards, tmp_path):
     survived = wards(dask=address, does="die once")
     assert (tmp_path / "marks" / "died").exists()
     assert survived.render("json") == wards(does="die once").render("json")
+
+
+def test_workers_read_and_split_one_stream_and_outlive_the_loss_of_one(address, wards, tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    for number, part in enumerate(mbsum.read(mbsum.SAMPLE).frame.iter_slices(1000)):
+        part.write_parquet(folder / f"{number}.parquet")
+    (tmp_path / "mortal.py").write_text(MORTAL)
+    mbsum.load_plugin(tmp_path / "mortal.py")
+    describer = {"name": "mortal", "spared": os.getpid()}
+    run = partial(mbsum.run, folder, describer=describer, budget="5posts", max_posts=2500)
+    survived = run(dask=address)
+    assert survived.input.sampled
+    assert {path.name.partition("-")[0] for path in (tmp_path / "marks").iterdir()} == {
+        "died",
+        "read",
+    }
+    assert not (tmp_path / "marks" / f"read-{os.getpid()}").exists()
+    assert survived.render("json") == run(jobs=1).render("json")
+    assert run(dask=address, max_posts=0).render("json") == run(max_posts=0).render("json")
+
+
+def test_a_worker_that_cannot_see_the_input_says_so(address, wards, tmp_path, monkeypatch):
+    hide_after_packing(monkeypatch, 1, tmp_path / "wards.jsonl")
+    with pytest.raises(WorkerError, match=r"cannot see .*wards\.jsonl.*TMPDIR"):
+        mbsum.run(tmp_path / "wards.jsonl", dask=address)
 
 
 def test_a_cluster_without_workers_and_a_lost_scheduler_are_errors(wards, monkeypatch, tmp_path):
