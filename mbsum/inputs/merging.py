@@ -82,6 +82,8 @@ def holes(times: pl.Series, zone: str) -> list[str]:
 def _name_the_nameless(frame: pl.DataFrame) -> pl.DataFrame:
     """Make up missing ids from the content, which unlike a row number survives shuffling."""
     nameless = frame["id"].is_null()
+    if not nameless.any():
+        return frame.with_columns(nameless=nameless)
     content = pl.concat_str(
         pl.col("time").dt.epoch("ms"), "author", "text", separator="\t", ignore_nulls=True
     )
@@ -95,6 +97,9 @@ def _name_the_nameless(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _merge_duplicates(frame: pl.DataFrame) -> pl.DataFrame:
     """One row for each post that was collected several times. ``clashes`` marks a shared id."""
+    is_repeated = frame["id"].is_duplicated()
+    if not is_repeated.any():
+        return frame.with_columns(clashes=False)
     is_dated = pl.col("time").is_not_null()
     is_sound = ~pl.col("nameless") & ~pl.col("id_rounded")
     rules = {
@@ -104,7 +109,6 @@ def _merge_duplicates(frame: pl.DataFrame) -> pl.DataFrame:
         # Without a time and an author, the same words may well be from different people.
         _IDENTITY: ~is_sound & is_dated & pl.col("author").is_not_null(),
     }
-    is_repeated = frame["id"].is_duplicated()
     repeated = frame.filter(is_repeated)
     for identity, applies in rules.items():
         fullest_first = repeated.filter(applies).sort(

@@ -24,10 +24,10 @@ def rising_stretches(series: Sparse, usual: Floats, most: int, fewest: int) -> I
 
     Each row has the column, the first bin, the first bin after, and the count, at least ``fewest``.
     """
-    if not len(usual):
-        return np.zeros((0, 4), np.int64)
-    totals = series.sum(axis=0)
+    totals = sum_by(series.indices, series.data)
     columns = np.flatnonzero(totals >= fewest)
+    if not len(columns):
+        return np.zeros((0, 4), np.int64)
     series, rates = series[:, columns], totals[columns] / max(usual.sum(), 1)
     found = []
     for span in _SPANS:

@@ -66,6 +66,8 @@ def languages_of(posts: pl.DataFrame) -> pl.Series:
 
 def labelled_foreign(posts: pl.DataFrame) -> pl.Series:
     """Whether a post's label is not the stream's main language, if it has one."""
+    if not posts["lang"].count():
+        return posts["lang"].is_not_null()
     stated = _stated(posts).replace(UNKNOWN, None)
     is_main = stated == pl.Series([stated.drop_nulls().mode().min()], dtype=pl.String)
     return (~is_main).fill_null(False) & (3 * is_main.sum() > stated.count())
@@ -74,8 +76,10 @@ def labelled_foreign(posts: pl.DataFrame) -> pl.Series:
 def main_language(texts: pl.Series, uses: Mapping[str, int]) -> str:
     """English, unless the ``uses`` of the commonest words show another's grammar to be commoner."""
 
+    words = set(uses)
+
     def votes(code: str) -> int:
-        return sum(uses[word] for word in stop_words_of(code).intersection(uses))
+        return sum(map(uses.__getitem__, stop_words_of(code) & words))
 
     needed = max(1.5 * votes("en"), _LEAST_EVIDENCE)
     if not any(votes(code) >= needed for code in LISTED):

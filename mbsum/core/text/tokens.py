@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -87,7 +87,7 @@ class Tokens:
 
     def are(self, *kinds: TokenKind) -> Bools:
         """Which vocabulary entries are of these kinds."""
-        return np.isin(self.kinds, kinds)
+        return np.array([kind in kinds for kind in TokenKind]).take(self.kinds)
 
     def count(self, entries: Bools) -> Ints:
         """How many tokens of each text are among these vocabulary entries."""
@@ -176,41 +176,48 @@ def _with_spaces(texts: pl.Series) -> pl.Series:
     return texts.clone().scatter(rows, words.list.join(" "))
 
 
-def _foreign_stop_words(tokens: Tokens) -> pl.Series:
-    """Other languages' stop words, if they are mostly used amid others of their list.
+def _foreign_stop_words(tokens: Tokens) -> Ints:
+    """The entries that are other languages' stop words, and mostly used amid others of their list.
 
     So "die" is one in a stream with some German, unless its English posts use it more.
     """
     sample = tokens.take(np.arange(0, len(tokens), len(tokens) // _SAMPLE + 1))
-    used, word_of = np.unique(sample.ids, return_inverse=True)
-    words, text_of = tokens.vocabulary.gather(used), np.arange(len(sample)).repeat(sample.lengths)
+    word_of, firsts = numbered(sample.ids)
+    used, text_of = sample.ids[firsts], np.arange(len(sample)).repeat(sample.lengths)
+    words = tokens.vocabulary.gather(used).to_list()
     lists = map(stop_words_of, (tokens.language, "en", *_OFTEN_MIXED_IN))
-    is_listed = np.array([words.is_in(stop_words).to_numpy()[word_of] for stop_words in lists])
+    is_listed = np.array([[*map(each.__contains__, words)] for each in lists], bool)[:, word_of]
     hits = np.array([np.bincount(text_of, listed, len(sample)) for listed in is_listed])
     leader = np.where(hits.max(axis=0) > 1, hits.argmax(axis=0), 0)
     fits = is_listed[leader[text_of], np.arange(len(text_of))]
-    return words.filter(2 * np.bincount(word_of, fits) > np.bincount(word_of))
+    foreign: Ints = used[2 * np.bincount(word_of, fits) > np.bincount(word_of)]
+    return foreign
+
+
+@cache
+def _usual_stop_words(language: str) -> pl.Series:
+    return pl.Series([*universal_stop_words(), *stop_words_of(language)]).implode()
 
 
 def _classify(tokens: Tokens) -> Ints:
-    token, vocabulary = pl.col("token"), tokens.vocabulary
-    stop_words = universal_stop_words().union(
-        stop_words_of(tokens.language), _foreign_stop_words(tokens)
-    )
+    token, is_foreign = pl.col("token"), np.zeros(len(tokens.vocabulary), bool)
+    is_foreign[_foreign_stop_words(tokens)] = True
     # In Japanese, what is written in hiragana is nearly all grammar.
     is_slight = token.str.contains(rf"^(?:[a-zà-ÿ_]|\p{{Hiragana}}+|[{_CHINESE_PARTICLES}]+)$")
+    is_listed = token.is_in(_usual_stop_words(tokens.language)) | pl.col("is_foreign")
     rules = {
         TokenKind.LINK: token == _LINK_TOKEN,
         TokenKind.MARK: token.is_in(list(_MARKS)),
         TokenKind.MENTION: token.str.starts_with("@"),
         TokenKind.NUMBER: token.str.contains(rf"^{_FIGURE_PREFIX}\d"),
         TokenKind.HASHTAG: token.str.contains(r"^[#$]"),
-        TokenKind.STOP_WORD: token.is_in(stop_words) | is_slight,
+        TokenKind.STOP_WORD: is_listed | is_slight,
     }
     first_match = pl.coalesce(
         *(pl.when(rule).then(kind.value) for kind, rule in rules.items()), TokenKind.WORD.value
     )
-    return vocabulary.to_frame().select(first_match.cast(pl.Int8)).to_series().to_numpy()
+    entries = pl.DataFrame({"token": tokens.vocabulary, "is_foreign": is_foreign})
+    return entries.select(first_match.cast(pl.Int8)).to_series().to_numpy()
 
 
 @compiled

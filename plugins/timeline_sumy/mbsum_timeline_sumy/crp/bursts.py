@@ -37,7 +37,7 @@ def find_bursts(corpus: Corpus, uses: Sparse, most: int, *, as_share: bool = Fal
     A burst stands out from the stream's ordinary volume, or with ``as_share`` from its actual one.
     """
     clock = corpus.clock
-    if clock.size < 2:
+    if clock.size < 2 or uses.nnz < FEWEST_TEXTS:
         return []
     bins = clock.bins[corpus.leads]
     series = row_sums(membership(np.where(bins < clock.size, bins, -1), clock.size), uses)

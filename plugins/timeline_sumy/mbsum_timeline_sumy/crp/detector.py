@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from mbsum import Corpus, Episodes, Ints, option, progress, rank_within
 from mbsum_timeline_sumy.crp.burn_in import seed_tables
@@ -20,6 +20,7 @@ from mbsum_timeline_sumy.crp.standing import drop_chatter, split_standing
 _TEXTS_PER_OPEN_TABLE = 20
 _FIRST_BACKGROUND_SHARE = 0.3
 _HASHTAG_SMOOTHING = 0.1
+_THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class CrpDetector:
 
     def detect(self, corpus: Corpus, rng: Generator) -> Episodes:
         # The matrices are too small to gain from threads, whose number could change the rounding.
-        with threadpool_limits(1, user_api="blas"):
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
             progress("Finding bursts")
             sampler, fitted = self.start(corpus, rng)
             tables = self.seat(sampler)

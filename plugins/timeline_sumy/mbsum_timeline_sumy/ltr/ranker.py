@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -73,9 +74,14 @@ class LtrRanker:
     def _open(self) -> tuple[dict[str, float], Trees]:
         with Model.checking(self.model, KeyError):
             parameters = msgspec.convert(self.load().parameters, _Parameters)
-            if parameters.digest != _digest(parameters.trees):
-                raise ValueError("its trees have changed")
-            return parameters.lexicon, Trees.parse(parameters.trees)
+            return parameters.lexicon, _trees(parameters.trees, parameters.digest)
+
+
+@lru_cache(2)  # Every group of a run asks for the same.
+def _trees(text: str, digest: str) -> Trees:
+    if digest != _digest(text):
+        raise ValueError("its trees have changed")
+    return Trees.parse(text)
 
 
 def _digest(trees: str) -> str:
