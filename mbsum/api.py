@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack, overload
 
@@ -16,7 +17,7 @@ from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
 from mbsum.evaluation.comparison.datasets import Paths, shared_reading, topics_in
 from mbsum.inputs.inspection import Inspection
-from mbsum.inputs.loading import Input, inspect_posts, read_posts
+from mbsum.inputs.loading import Input, Records, inspect_posts, read_posts, require_posts
 from mbsum.inputs.settings import Reading
 from mbsum.live.saved import Saved
 from mbsum.live.watching import Watch
@@ -159,7 +160,7 @@ def run(
         settings = saved.config.overlaid(config).updated(changes)
         is_capped = budget is not None or settings.budget != saved.config.budget
         return saved.updated(
-            posts, _paths([] if posts is None else posts), settings, is_capped=is_capped
+            posts, _paths([] if posts is None else posts), settings, workers, is_capped=is_capped
         )
     settings = Config.load(config).updated(changes)
     if posts is None:
@@ -174,11 +175,16 @@ def run(
     if settings.top_groups:
         raise OptionError("--top-groups is for groups. Add --group-by COLUMN, or leave it out.")
     pipeline = Pipeline(settings)
-    with opened(given, pipeline.config, workers) as found:
-        if not isinstance(found, Posts):
-            from mbsum.pipeline.partitions.running import summarise
+    if isinstance(given, Posts):
+        found = read_posts(given, settings)
+    else:
+        with opened(given, pipeline.config, workers) as stream:
+            if not isinstance(stream, Records):
+                from mbsum.pipeline.partitions.running import summarise
 
-            return pipeline._published(lambda: summarise(found, pipeline))
+                return pipeline._published(partial(summarise, stream, pipeline))
+            found = require_posts(stream.settled()[0])
+        del stream  # The records take as much memory as the posts.
     if not isinstance(posts, Corpus):
         return pipeline.run(Corpus(found))
     return pipeline.run(posts if found is given else Corpus(found, topic=posts.topic))

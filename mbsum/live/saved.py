@@ -21,6 +21,10 @@ from mbsum.pipeline.config import Config
 from mbsum.pipeline.editing import edits_of
 from mbsum.pipeline.findings import Findings, GroupFindings
 from mbsum.pipeline.groups import ONE_FILE, with_own_edits
+from mbsum.pipeline.parallel.workers import Workers
+from mbsum.pipeline.partitions.opening import opened
+from mbsum.pipeline.partitions.recounting import recounted
+from mbsum.pipeline.partitions.sampling import sample_of
 from mbsum.pipeline.published import emptied
 from mbsum.pipeline.stages import Stages
 from mbsum.pipeline.updating import Update
@@ -28,6 +32,9 @@ from mbsum.plugin import stage_files
 
 _UNNAMED = "-"
 _PARTIAL = "The earlier posts are not all at hand, so the counts and the chart leave some out."
+_UNDATED_AND_LARGE = (
+    "Without times, the new posts are found only by holding them all. Add --max-posts 0."
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,7 @@ class Saved:
         given: Input | Corpus | None,
         paths: Sequence[str | os.PathLike[str]],
         config: Config,
+        workers: Workers,
         *,
         is_capped: bool,
     ) -> Summary | Summaries:
@@ -86,17 +94,37 @@ class Saved:
             if config.group_by:
                 summaries = self._groups(posts, Stages(config).config, is_capped)
                 return summaries.pseudonymised() if config.pseudonymise else summaries
-            stream, saved = _read(posts, config), self.groups[None]
-            update = Update(
-                Stages(config), saved, stream, self._unseen(stream), is_capped, None, topic
-            )
-            summary = Summary.of(_findings(update))
+            summary = Summary.of(self._one_stream(posts, Stages(config), workers, is_capped, topic))
             return summary.pseudonymised() if config.pseudonymise else summary
+
+    def _one_stream(
+        self, given: Input, stages: Stages, workers: Workers, is_capped: bool, topic: str | None
+    ) -> Findings:
+        saved, config = self.groups[None], stages.config
+
+        def update(posts: Posts, unseen: pl.Series) -> Update:
+            return Update(stages, saved, posts, unseen, is_capped, None, topic)
+
+        if isinstance(given, Posts) or _is_nothing(given):
+            posts = _read(given, config)
+            return _findings(update(posts, self._unseen(posts)))
+        with opened(given, config, workers) as stream:
+            if isinstance(stream, Records):
+                posts = stream.settled(is_whole=False)[0]
+                return _findings(update(posts, self._unseen(posts)))
+            if saved.last_time is None:
+                raise InputError(_UNDATED_AND_LARGE)
+            shown = [*saved.evidence.posts, *(entry.id for entry in saved.entries)]
+            sample = sample_of(stream, shown, saved.last_time)
+            later = sample.posts["id"].filter(sample.posts["time"] > saved.last_time)
+            found = _findings(update(sample.posts, later), stream.census.posts)
+            is_whole = len(sample.posts) == stream.census.posts
+            return found if is_whole else recounted(found, sample, stream)
 
     def _groups(self, posts: Input, config: Config, is_capped: bool) -> Summaries:
         """The largest groups stay the ones that they were. Otherwise, a new one gets a summary."""
         reading = replace(config, top_groups=config.top_groups and MOST_GROUPS)
-        if isinstance(posts, list | tuple) and not posts:
+        if _is_nothing(posts):
             raise InputError("The summary's posts are no longer there. Give them as INPUT.")
         whole, parts = read_groups(posts, reading)
         known = (
@@ -157,16 +185,21 @@ class Saved:
         return ids
 
 
+def _is_nothing(posts: Input) -> bool:
+    return isinstance(posts, list | tuple) and not posts
+
+
 def _read(posts: Input, config: Config) -> Posts:
     """No new post is no fault: the input may hold only deletions, or the user only edits."""
-    if isinstance(posts, list | tuple) and not posts:
+    if _is_nothing(posts):
         return Posts(pl.DataFrame(schema=SCHEMA))
     if isinstance(posts, Posts):
         return read_posts(posts, config)
     return Records.of(posts, replace(config, group_by=None)).settled(is_whole=False)[0]
 
 
-def _findings(update: Update) -> Findings:
+def _findings(update: Update, posts: int = 0) -> Findings:
+    """``posts`` is the size of the stream, if the update holds only a sample."""
     saved = update.saved
     if saved is None:
         found = update.findings()
@@ -174,7 +207,8 @@ def _findings(update: Update) -> Findings:
     if update.is_empty:
         return emptied(replace(saved, config=update.stages.config), update.withdrawn)
     found = update.findings()
-    seen_before = len(update.posts) - update.posts["id"].is_in(update.new_ids.implode()).sum()
+    unseen = update.posts["id"].is_in(update.new_ids.implode()).sum()
+    seen_before = (posts or len(update.posts)) - unseen
     is_partial = seen_before + len(update.posts.withdrawn) < saved.input.posts
     is_partial |= _PARTIAL in saved.notes and seen_before <= saved.input.posts
     return replace(found, notes=(*found.notes, _PARTIAL)) if is_partial else found

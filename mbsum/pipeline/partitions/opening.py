@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 from mbsum.core.errors import WorkerError
 from mbsum.core.interrupts import scratch_folder, tidying
-from mbsum.core.posts import Posts
 from mbsum.inputs.gathering import File, Gathered, gather, read_file, read_files
-from mbsum.inputs.loading import Input, Records, check_options, read_posts, require_posts
+from mbsum.inputs.loading import Input, Records, check_options
 from mbsum.inputs.spilling import Spill
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.parallel.jobs import Call
@@ -22,11 +21,8 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def opened(given: Input, config: Config, workers: Workers) -> Iterator["Posts | Stream"]:
-    """The posts, or if they have more records than ``max_posts``, a stream in temporary files."""
-    if isinstance(given, Posts):
-        yield read_posts(given, config)
-        return
+def opened(given: Input, config: Config, workers: Workers) -> Iterator["Records | Stream"]:
+    """The records, or if files hold more than ``max_posts``, a stream in temporary files."""
     check_options(config)
     with workers, ExitStack() as stack:
         folder = cache(lambda: stack.enter_context(scratch_folder()))
@@ -38,9 +34,7 @@ def opened(given: Input, config: Config, workers: Workers) -> Iterator["Posts | 
         found = gather(given, config, reading)
         is_on_disk = any(isinstance(b.content, Path) for one in found for b in one.batches)
         if not (is_on_disk and 0 < config.max_posts < sum(one.height for one in found)):
-            posts = require_posts(Records.of_gathered(found, config).settled()[0])
-            stack.close()
-            yield posts
+            yield Records.of_gathered(found, config)
             return
         from mbsum.pipeline.partitions.splitting import split
 

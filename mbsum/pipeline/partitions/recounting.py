@@ -20,13 +20,13 @@ from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.time_axis import TimeAxis
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.findings import Coverage, Findings, InputCounts, stories_among
+from mbsum.pipeline.partitions.sampling import Sample
 from mbsum.pipeline.partitions.stream import Accounts, Stream, in_order, posts_in
 from mbsum.pipeline.volume import Volume
 from mbsum.plugin.describing import ConfiguredDescriber
 
 
-def recounted(found: Findings, weights: Floats, stream: Stream) -> Findings:
-    """``weights`` says how many of the stream's posts each of the sample's stands for."""
+def recounted(found: Findings, sample: Sample, stream: Stream) -> Findings:
     census, posts, labels = stream.census, found.corpus.posts, found.episodes.labels
     chosen = posts.frame[found.rows].with_columns(luck=pl.lit(0.0))
     traces = [_Traced.nothing(entry) for entry in found.entries]
@@ -34,13 +34,15 @@ def recounted(found: Findings, weights: Floats, stream: Stream) -> Findings:
         traces = [so_far + own for so_far, own in zip(traces, more, strict=True)]
     entries = tuple(map(_entry, found.entries, traces))
 
+    weights = sample.weights_in(posts)
     items = _estimated(found, weights)
     stories = stories_among(items, census.posts)
     told = sum(stories[label].size for label in stories.keys() & {e.episode for e in entries})
     left_out = sum(story.size for story in stories.values()) - told
     _, distinct = np.unique(found.corpus.text_of[found.rows], return_index=True)
     copies = sum(entries[place].copies for place in distinct)
-    quoted = {*found.evidence.left_out.values(), *(id_ for e in entries for id_ in e.related)}
+    quoted = {id_ for entry in entries for id_ in (entry.first_report, *entry.related)}
+    quoted.update(found.evidence.left_out.values())
     evidence = replace(
         found.evidence,
         posts={id_: post for id_, post in found.evidence.posts.items() if id_ in quoted}
@@ -120,6 +122,8 @@ def _trace(partition: Path, config: Config, chosen: pl.DataFrame) -> list[_Trace
 
 
 def _entry(entry: Entry, trace: _Traced) -> Entry:
+    if not trace.copies:  # An earlier summary's entry, from files that are no longer there.
+        return entry
     return replace(
         entry,
         copies=trace.copies,
@@ -147,8 +151,7 @@ def _estimated(found: Findings, weights: Floats) -> tuple[Episode, ...]:
 def _apportioned(total: int, shares: Floats) -> Ints:
     """Whole numbers that add up to the total."""
     reached = np.cumsum(shares) / max(shares.sum(), 1e-9)
-    parts: Ints = np.diff((total * reached).round().astype(np.int64), prepend=0)
-    return parts
+    return np.diff(np.append(0, (total * reached).round())).astype(np.int64)
 
 
 def _volume(found: Findings, weights: Floats, stream: Stream) -> Volume | None:

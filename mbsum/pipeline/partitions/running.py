@@ -25,12 +25,12 @@ from mbsum.pipeline.stages import Stages
 
 def summarise(stream: Stream, stages: Stages) -> Findings:
     sample, config = sample_of(stream), stages.config
-    posts, weights = require_posts(sample.posts), sample.weights
+    posts = require_posts(sample.posts)
     if len(posts) == stream.census.posts:
         return findings_of(stages.analyse(Corpus(posts)), config)
     named = [id_ for id_ in (*config.pin, *config.drop) if id_ not in posts["id"]]
     if not named:
-        return recounted(findings_of(stages.analyse(Corpus(posts)), config), weights, stream)
+        return recounted(findings_of(stages.analyse(Corpus(posts)), config), sample, stream)
 
     # An edit may change no other entry, so the posts that it names join after the stages have run.
     more = stream.matching("Finding the pinned posts", pl.col("id").is_in(named)).select(*SCHEMA)
@@ -42,7 +42,7 @@ def summarise(stream: Stream, stages: Stages) -> Findings:
     analysis = Stages(replace(real, pin=(), drop=drops)).analyse(Corpus(posts))
     rows = (~frame["id"].is_in(named)).arg_true().to_numpy()
     found = findings_of(stages.revise(_widened(analysis, wider, rows)), config)
-    return recounted(found, _spread(weights, rows, len(wider), 0), stream)
+    return recounted(found, sample, stream)
 
 
 def _widened(analysis: Analysis, posts: Posts, rows: Ints) -> Analysis:

@@ -5,7 +5,9 @@ it. So wherever a term rises in the even sample, it is counted in the whole stre
 is real, more of its posts are drawn. The originals of the sampled reposts come too.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +17,7 @@ from scipy import sparse
 
 from mbsum.core.arrays import Bools, Floats, Ints, Sparse, max_by, membership
 from mbsum.core.clock import Clock
+from mbsum.core.errors import InputError
 from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.products import row_sums
 from mbsum.core.text.terms import Terms
@@ -39,10 +42,18 @@ class Sample:
     weights: Floats
     """How many of the stream's posts each stands for. They add up to the stream."""
 
+    def weights_in(self, posts: Posts) -> Floats:
+        """For posts that include these. The others stand for none."""
+        found = posts["id"].replace_strict(self.posts["id"], self.weights, default=0.0)
+        return found.to_numpy()
 
-def sample_of(stream: Stream) -> Sample:
-    """All posts, if no more than ``max_posts`` are left after merging and filtering."""
-    census, room = stream.census, stream.config.max_posts
+
+def sample_of(stream: Stream, shown: Sequence[str] = (), after: datetime | None = None) -> Sample:
+    """All posts, if no more than ``max_posts`` are left after merging and filtering.
+
+    For an update, it also has the posts that a summary has ``shown``, and all ``after`` its end.
+    """
+    census, config, room = stream.census, stream.config, stream.config.max_posts
     rate = 1 if census.posts <= room else _EVEN_SHARE * room / census.posts
     held = even = stream.matching("Sampling posts", pl.col("luck") < rate)
     if rate < 1:
@@ -54,12 +65,26 @@ def sample_of(stream: Stream) -> Sample:
         lucky = in_order([drawn.posts])
         chances = rises.chances(rises.members(lucky)[0], rises.are_real(drawn))
         rising = lucky.filter(lucky["luck"].to_numpy() < chances)
-        held = in_order([even, rising, drawn.originals])
+        held = in_order([even, rising, drawn.originals, *_for_update(stream, shown, after)])
     # Only the even sample is a fair one. The other posts are there to be read, and not counted.
     weights = (held["luck"] < rate).to_numpy() * (census.posts / max(even.height, 1))
-    skipped, withdrawn = dict(sorted(census.skipped.items())), sorted(census.withdrawn)
-    gone = pl.Series("id", withdrawn, pl.String)
+    gone = stream.withdrawn_among([*config.pin, *config.drop, *shown])
+    skipped = dict(sorted(census.skipped.items()))
     return Sample(Posts(held.select(*SCHEMA), skipped, stream.notes, gone), weights)
+
+
+def _for_update(stream: Stream, shown: Sequence[str], after: datetime | None) -> list[pl.DataFrame]:
+    if after is None:
+        return []
+    later = stream.census.by_minute.filter(pl.col("minute") > after)["posts"].sum()
+    if later > stream.config.max_posts:
+        raise InputError(
+            f"{later:,} posts are new, and an update holds at most {stream.config.max_posts:,}. "
+            "Update in steps with --until, or raise --max-posts."
+        )
+    named = [*shown, *stream.config.pin, *stream.config.drop]
+    wanted = (pl.col("time") > after) | pl.col("id").is_in(named)
+    return [stream.matching("Finding the new posts", wanted)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,7 @@ from mbsum.inputs.withdrawing import bearing_on, meeting_keys, rulings, withdraw
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.parallel.jobs import Call, detached
 from mbsum.pipeline.parallel.workers import Workers
-from mbsum.pipeline.partitions.stream import Census, Stream
+from mbsum.pipeline.partitions.stream import Census, Stream, withdrawn_from
 
 _Result = TypeVar("_Result")
 _Run = list[tuple[int, Batch]]
@@ -40,7 +40,7 @@ _USUAL_PARTITION, _MANY_PARTITIONS = 250_000, 64
 _MOST_DATES = 20_000
 _DATING = ("id", "time", "date", "tweet_id")
 _ALWAYS_KEPT = ("file", "time", "zone", "time_unread", "id_rounded")
-_FILTERED_BY = ("id", "original_author", "repost_of")
+_FILTERED_BY = ("id", "time", "original_author", "repost_of")
 
 
 @dataclass(frozen=True)
@@ -181,8 +181,8 @@ def _settle(partition: int, config: Config, layout: _Layout, any_rulings: bool) 
     write_table(
         _filled(posts.select(*SCHEMA), _FILTERED_BY).hstack([luck]), layout.posts(partition)
     )
-    edited = frozenset(gone.filter(gone.is_in([*config.pin, *config.drop])))
-    return Census.of(posts, Counter(tally(fates["reason"])), remarks(posts), edited)
+    write_table(gone.to_frame(), withdrawn_from(layout.posts(partition)))
+    return Census.of(posts, Counter(tally(fates["reason"])), remarks(posts))
 
 
 def _records(partition: int, layout: _Layout) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """A stream's posts in temporary files, and what is known of them all."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
@@ -58,13 +58,9 @@ class Census:
     """A sum of the posts' hashes, which their order cannot change."""
     skipped: Counter[str]
     remarks: Counter[str]
-    withdrawn: frozenset[str]
-    """Those among the pins and drops."""
 
     @classmethod
-    def of(
-        cls, posts: pl.DataFrame, skipped: Counter[str], remarks: Counter[str], gone: frozenset[str]
-    ) -> Self:
+    def of(cls, posts: pl.DataFrame, skipped: Counter[str], remarks: Counter[str]) -> Self:
         times = posts["time"].drop_nulls()
         by_minute = times.dt.truncate("1m").alias("minute").value_counts(name="posts")
         return cls(
@@ -75,7 +71,6 @@ class Census:
             int((stable_hashes(posts["id"]) ^ stable_hashes(posts["text"], salt=1)).sum()),
             skipped,
             remarks,
-            gone,
         )
 
     def __add__(self, other: Self) -> Self:
@@ -88,7 +83,6 @@ class Census:
             (self.digest + other.digest) % 2**64,
             self.skipped + other.skipped,
             self.remarks + other.remarks,
-            self.withdrawn | other.withdrawn,
         )
 
 
@@ -115,8 +109,17 @@ class Stream:
         """The sum of `each`."""
         return reduce(lambda first, second: first + second, self.each(doing, work, *shared))
 
+    def withdrawn_among(self, ids: Iterable[str]) -> pl.Series:
+        listed = pl.concat(scan_table(withdrawn_from(partition)) for partition in self.partitions)
+        found = listed.filter(pl.col("id").is_in([*ids])).unique().collect(engine="streaming")
+        return found["id"].sort()
+
     def matching(self, doing: str, wanted: pl.Expr) -> pl.DataFrame:
         return in_order(list(self.each(doing, _matching, wanted)))
+
+
+def withdrawn_from(partition: Path) -> Path:
+    return partition.with_suffix(".withdrawn")
 
 
 def posts_in(partition: Path, wanted: pl.Expr | bool = True) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import mbsum
+from exports import lines
 from streams import planted
 
 STAGES = {"budget": "5posts", "max_posts": 3000, "jobs": 1}
@@ -92,6 +93,22 @@ def test_a_pin_from_outside_the_sample_changes_no_other_entry(summary, posts, fi
     }
     with pytest.raises(mbsum.OptionError, match="No post has the id 'unknown'"):
         mbsum.run(file, drop="unknown", **STAGES)
+
+
+def test_an_update_sees_every_new_post_and_every_deletion(posts, tmp_path):
+    is_early = pl.col("time") < posts.filter(episode="episode 3")["time"].min()
+    posts.filter(is_early).drop("episode").write_csv(tmp_path / "early.csv")
+    posts.filter(~is_early).drop("episode").write_csv(tmp_path / "late.csv")
+    first = mbsum.run(tmp_path / "early.csv", **STAGES)
+    deleted = next(entry.id for entry in first.entries if entry.text != NEWS)
+    (tmp_path / "gone.jsonl").write_text(lines({"delete": {"status": {"id_str": deleted}}}))
+
+    later = mbsum.run([tmp_path / "late.csv", tmp_path / "gone.jsonl"], update=first, jobs=1)
+    assert {e.id for e in later.entries if not e.new} == {e.id for e in first.entries} - {deleted}
+    assert set(posts.filter(~is_early)["id"]) < set(later.corpus.posts["id"])
+    assert later.input.sampled < later.input.posts == posts.height - 1
+    with pytest.raises(mbsum.InputError, match="an update holds at most 1,000"):
+        mbsum.run(tmp_path / "late.csv", update=first, max_posts=1000, jobs=1)
 
 
 def test_it_is_saved_shown_and_pseudonymised_like_any_other(summary, tmp_path):
