@@ -1,6 +1,7 @@
 """The speed benchmark on tiny generated data. No timing is checked."""
 
 import io
+import json
 import re
 import runpy
 import sys
@@ -8,6 +9,7 @@ from contextlib import redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import mbsum
@@ -45,19 +47,19 @@ def test_every_section_runs_and_covers_every_stage(tmp_path, monkeypatch, capsys
     for name in (f"{COVID}/posts.jsonl", APPLE, PARIS):
         (tmp_path / name).parent.mkdir(parents=True)
         compression = "gzip" if name.endswith(".gz") else "uncompressed"
-        generate(100).write_ndjson(tmp_path / name, compression=compression)
+        pl.concat(generate(100)).write_ndjson(tmp_path / name, compression=compression)
     once = cache(in_this_process)
     monkeypatch.setattr("bench.measure", lambda command, *_: once(*command))
-    monkeypatch.setattr(sys, "argv", ["speed", str(tmp_path), "--sizes=100", "--largest=1000"])
+    monkeypatch.setattr(sys, "argv", ["speed", str(tmp_path), "--sizes=100", "--largest=4000"])
     runpy.run_path(str(FOLDER / "__main__.py"), run_name="__main__")
 
     printed = capsys.readouterr().out
     timed = [stage for stage in mbsum.plugins() if stage.kind not in ("describer", "source")]
     assert [s for s in timed if not re.search(rf"\| {s.kind} {s.name}[ ,]", printed)] == []
     assert printed.count("###") == 3
-    assert printed.count("failed") == printed.count("failed: not installed") == 4
+    assert printed.count("failed") == printed.count("failed: not installed") == 2
     # Equal times miss the targets that ask for a lead, and meet those that allow twice the time.
-    assert "| 1.0 × faster | 2 × faster | **missed** |" in printed
+    assert "| 1.0 × faster | 4 × faster | **missed** |" in printed
     assert "| 1.00 × the time | at most 2 × | met |" in printed
 
 
@@ -86,6 +88,16 @@ def test_a_failure_shows_its_cause():
 def test_the_generated_stream_grows_without_repeating_itself():
     from generating import generate
 
-    small, large = (mbsum.Corpus(mbsum.read(generate(size))) for size in (1000, 10_000))
+    small, large = (mbsum.Corpus(mbsum.read(pl.concat(generate(size)))) for size in (1000, 10_000))
     assert len(large.leads) == pytest.approx(7000, abs=10)
     assert len(large.terms) > 2 * len(small.terms)
+
+
+def test_planted_events_are_counted_by_ids_and_by_their_own_words():
+    from generating import events_found, generate
+
+    posts = pl.concat(generate(3000))
+    told, detected = events_found(json.loads(mbsum.run(posts, budget="5posts").render("json")))
+    assert {"0", "1"} <= told <= set(posts["episode"])
+    assert {0, 1, 2} <= detected
+    assert 29 not in detected

@@ -18,7 +18,7 @@ class Bench:
     """Where the inputs are made."""
     pythons: Mapping[str, str]
     sizes: Sequence[int] = (300, 20_000, 567_000)
-    largest: int = 5_000_000
+    largest: int = 20_000_000
     limit: float = 30
     _measured: dict[tuple[str, ...], list[Usage]] = field(default_factory=dict)
 

@@ -36,6 +36,15 @@ def generate(size: int, seed: int = 0) -> Iterator[pl.DataFrame]:
         )
 
 
+def events_found(summary: dict) -> tuple[set[str], set[int]]:
+    """The events that have an entry, and those whose own words lead an episode's key terms."""
+    told = {entry["id"].partition("-")[0] for entry in summary["entries"]} - {"background"}
+    own_words = _spelled(_COMMON_WORDS + np.arange(len(EVENTS) * _OWN_WORDS))
+    event_of = {word: number // _OWN_WORDS for number, word in enumerate(own_words)}
+    leading = (episode["terms"][0] for episode in summary["episodes"] if episode["terms"])
+    return told, {event_of[word] for term in leading if (word := term.strip("#")) in event_of}
+
+
 def _part(
     size: int,
     accounts: int,

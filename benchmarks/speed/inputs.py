@@ -35,6 +35,11 @@ def stream(path: Path, size: str) -> None:
             part.drop(*_JUDGEMENTS.values()).write_csv(file, include_header=not number)
 
 
+def groups(path: Path, posts: str, size: str) -> None:
+    frame = pl.read_csv(posts, infer_schema=False)
+    frame.with_columns(group=pl.int_range(pl.len()) // int(size)).write_csv(path)
+
+
 def topics(path: Path, size: str) -> None:
     """Two judged topics of half the size, so that each has another to train on."""
     for seed in range(2):
@@ -85,4 +90,4 @@ _WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
 
 if __name__ == "__main__":
     _, maker, path, *arguments = sys.argv
-    {f.__name__: f for f in (texts, stream, topics, export)}[maker](Path(path), *arguments)
+    {f.__name__: f for f in (texts, stream, groups, topics, export)}[maker](Path(path), *arguments)

@@ -7,7 +7,6 @@ import json
 import pkgutil
 import re
 import sys
-import time
 from collections import deque
 from functools import partial
 from pathlib import Path
@@ -72,12 +71,9 @@ def sumy(method: str, texts: list[str], **_: object) -> None:
 
 
 def spacy(texts: list[str], **_: object) -> None:
-    """Also prints the time that the distinct texts take once the model is loaded."""
     from spacy import load
 
-    pipeline, start = load("en_core_web_sm"), time.perf_counter()
-    deque(pipeline.pipe(dict.fromkeys(texts)), maxlen=0)
-    print(json.dumps(["tagging", time.perf_counter() - start]))
+    deque(load("en_core_web_sm").pipe(dict.fromkeys(texts)), maxlen=0)
 
 
 PEERS = {

@@ -1,19 +1,20 @@
 """The three tables: what is measured for each row, and how it is shown."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import mbsum
 from bench import Bench
+from generating import EVENTS, events_found
 from measuring import Usage
 from steps import FORMATS, REPORTS
 
 COVID, APPLE = "streams/covid-london", "streams/apple/posts.jsonl.gz"
 PARIS = "crisis/parisAttacks2015/posts.jsonl"
-COVID_POSTS = 566_988
+COVID_POSTS, SOME_POSTS, GROUP_SIZE = 566_988, 20_000, 20
 PEERS = {
     "run": "BERTopic",
     "detector crp": "tomotopy HDP",
@@ -31,50 +32,58 @@ def targets(bench: Bench) -> None:
     heading("Targets", "Work", "mbsum", "Beside", "Result", "Target", "")
     covid, apple, paris = (bench.data / name for name in (COVID, APPLE, PARIS))
 
-    def check(work: str, ours: Usage, other: Usage, beside: str, *claim: str, met: bool) -> None:
-        verdict = "not measured" if other.failed else "met" if met else "**missed**"
-        if ours.failed or other.failed:
-            claim, verdict = ("", claim[1]), "**missed**" if ours.failed else verdict
-        row(work, ours, beside and f"{beside}: {other}", *claim, verdict)
-
-    def faster(work: str, ours: Usage, peer: str, theirs: Usage, least: int) -> None:
+    def faster(work: str, posts: Path, peer: str, least: int, *flags: str) -> Usage:
+        ours, theirs = bench.run(posts, *flags, runs=3), bench.peer(peer, posts, runs=3)
         met = theirs.seconds >= least * ours.seconds
-        check(work, ours, theirs, peer, speed_up(ours, theirs), f"{least} × faster", met=met)
+        target = f"{least} × faster" if least > 1 else "no slower"
+        check(work, ours, f"{peer}: {theirs}", speed_up(ours, theirs), target, met, theirs)
+        return ours
 
-    default = bench.run(covid, runs=3)
-    faster("covid-london", default, "tomotopy HDP", bench.peer("tomotopy HDP", covid, runs=3), 2)
-    kmeans = bench.peer("scikit-learn k-means", covid)
-    row("The same", default, f"scikit-learn k-means: {kmeans}", speed_up(default, kmeans), "", "")
-    check("Its memory", default, default, "", "", "under 2 GB", met=default.gigabytes < 2)
-    faster("apple", bench.run(apple, runs=3), "BERTopic", bench.peer("BERTopic", apple), 30)
-    ours = bench.run(paris, "--detector=none", "--ranker=lexrank", "--composer=top", runs=3)
-    faster("`lexrank`, Paris attacks", ours, "sumy", bench.peer("sumy LexRank", paris), 10)
-    ours, theirs = bench.api("tagging", bench.texts(paris)), bench.peer("spaCy", paris)
-    faster("Tagging them, model loaded", lap(ours, "tagging"), "spaCy", lap(theirs, "tagging"), 20)
+    def within(work: str, ours: Usage, beside: str, other: Usage, most: float) -> None:
+        ratio = ours.seconds / other.seconds
+        claim = f"{ratio:.2f} × the time", f"at most {most} ×"
+        check(work, ours, f"{beside}: {other}", *claim, ratio <= most, other)
+
+    default = faster("covid-london", covid, "tomotopy HDP", 4)
+    check("Its memory", default, "", "", "under 1 GB", default.gigabytes < 1)
+    few = min(SOME_POSTS, max(bench.sizes))
+    faster(f"{few:,} of its posts", sample(bench, few), "tomotopy HDP", 1)
+    lexrank = "--detector=none", "--ranker=lexrank", "--composer=top"
+    faster("`lexrank`, Paris attacks", paris, "sumy LexRank", 4, *lexrank)
+    row("apple", bench.run(apple), "", "", "", "")
+
+    files = {name: export(bench, COVID_POSTS, name) for name in ("csv", "json", "x-archive")}
+    reading = {name: bench.mbsum("inspect", file, runs=3) for name, file in files.items()}
+    for name, work in {"json": "JSON Lines", "x-archive": "an X archive"}.items():
+        within(f"Reading covid-london as {work}", reading[name], "as CSV", reading["csv"], 1.5)
+
+    grouped = bench.input("groups", f"groups-{few}.csv", sample(bench, few), GROUP_SIZE)
+    ours, work = bench.mbsum("run", grouped, "--group-by=group"), f"{few // GROUP_SIZE:,} groups"
+    within(f"{work} of {GROUP_SIZE} posts", ours, "ungrouped", bench.mbsum("run", grouped), 3)
 
     for name in names("ranker"):
         if name != mbsum.Config().ranker.name:
-            ours = bench.run(covid, f"--ranker={name}")
-            ratio = ours.seconds / default.seconds
-            claim = f"{ratio:.2f} × the time", "at most 2 ×"
             work = f"`{name}`{REMARKS.get(f'ranker {name}', '')}, covid-london"
-            check(work, ours, default, "the default", *claim, met=ratio <= 2)
+            within(work, bench.run(covid, f"--ranker={name}"), "the default", default, 2)
 
-    small, large = (bench.run(stream(bench, bench.largest // part)) for part in (10, 1))
-    time, memory = large.seconds / small.seconds, large.gigabytes / small.gigabytes
-    claim = f"{time:.1f} × the time, {memory:.1f} × the memory", "at most 12 × and 10 ×"
-    met = time <= 12 and memory <= 10
-    check(f"{bench.largest:,} generated posts", large, small, "a tenth", *claim, met=met)
-
-    for command in ("--help", "plugins"):
-        ours = bench.mbsum(command, runs=7)
-        check(f"`mbsum {command}`", ours, ours, "", "", "under 0.3 s", met=ours.seconds < 0.3)
+    explored = bench.api("explorer", covid)
+    request = max(explored.laps, key=explored.laps.get, default="")
+    ours = lap(explored, request)
+    check(f"The explorer's slowest request: {request}", ours, "", "", "0.3 s", ours.seconds < 0.3)
+    ours = bench.mbsum("--help", runs=7)
+    check("`mbsum --help`", ours, "", "", "under 0.3 s", ours.seconds < 0.3)
     with TemporaryDirectory() as cache:
         first = bench.mbsum("run", NUMBA_CACHE_DIR=cache)
-    later, says_so = bench.mbsum("run", runs=3), "Compiling" in first.stderr
-    extra = first.seconds - later.seconds
-    claim = f"{extra:.1f} s more, {'and says so' if says_so else 'silently'}", "at most 15 s more"
-    check("The first run", first, later, "later ones", *claim, met=extra <= 15 and says_so)
+    row("The sample, first run", first, f"later runs: {bench.mbsum('run', runs=3)}", "", "", "")
+
+
+def check(
+    work: str, ours: Usage, beside: str, result: str, target: str, met: bool, *others: Usage
+) -> None:
+    if ours.failed or any(other.failed for other in others):
+        row(work, ours, beside, "", target, "not measured")
+    else:
+        row(work, ours, beside, result, target, "met" if met else "**missed**")
 
 
 def stages(bench: Bench) -> None:
@@ -127,13 +136,14 @@ def _works(bench: Bench, size: int) -> Iterator[tuple[str, Usage, Usage | None]]
 
 
 def growth(bench: Bench) -> None:
-    heading("Growth", "Generated posts", "mbsum", "Time, × the row above", "Memory, the same")
-    sizes = [size for part in (1000, 100, 10, 1) if (size := bench.largest // part) >= 100]
-    usages = [bench.run(stream(bench, size)) for size in sizes]
-    row(f"{sizes[0]:,}", usages[0], "", "")
-    for size, (before, now) in zip(sizes[1:], pairwise(usages), strict=True):
-        ratios = now.seconds / before.seconds, now.gigabytes / before.gigabytes
-        row(f"{size:,}", now, *("" if now.failed else f"{ratio:.1f}" for ratio in ratios))
+    heading("Growth", "Generated posts", "mbsum", "Time, × a tenth's", "Events told", "Detected")
+    seconds: dict[int, float] = {}
+    for size in (bench.largest // part for part in (400, 100, 40, 10, 4, 1)):
+        usage = bench.mbsum("run", stream(bench, size), "--budget=60posts", "--format=json")
+        seconds[size], tenth = usage.seconds, seconds.get(size // 10)
+        found = ("", "") if usage.failed else map(len, events_found(json.loads(usage.stdout)))
+        row(f"{size:,}", usage, f"{usage.seconds / tenth:.1f}" if tenth else "", *found)
+    print(f"\nEach stream has the same {len(EVENTS)} planted events.")
 
 
 def sample(bench: Bench, size: int) -> Path:

@@ -4,11 +4,14 @@ Prints a JSON line of name and seconds for each. A run on the sample has done mo
 """
 
 import json
+import subprocess
 import sys
 import time
 from collections.abc import Callable
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.request import ProxyHandler, build_opener
 
 import mbsum
 
@@ -16,6 +19,11 @@ FORMATS = ("text", "markdown", "json", "csv", "html", "atom")
 REPORTS = {"text": "txt", "markdown": "md", "latex": "tex"} | {
     n: n for n in ("json", "csv", "html")
 }
+_REQUESTS = (
+    *("", "summary", "edits", "export/html", "posts", "posts?order=best", "posts?episode=3"),
+    *("preview?query=lockdown", "posts?query=masks", "preview?query=nhs+OR+ppe"),
+)
+_LOOPBACK = build_opener(ProxyHandler({}))
 _Result = TypeVar("_Result")
 
 
@@ -60,15 +68,24 @@ def judged(topics: str) -> None:
         lap(f"report {name}", comparison.render, name)
 
 
-def tagging(texts: str) -> None:
-    import polars as pl
+def explorer(posts: str) -> None:
+    """Requests once the summary is there. Each waits for its answer, as the page does."""
+    command = [sys.executable, "-m", "mbsum", "explore", posts, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        address = server.stdout.readline().strip()
 
-    from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
+        def get(path: str) -> None:
+            while _LOOPBACK.open(address + path).status == HTTPStatus.ACCEPTED:
+                time.sleep(0.01)
 
-    distinct = pl.Series(json.loads(Path(texts).read_text())["texts"]).unique()
-    lap("tagging", BuiltinAnnotator.load().tag, distinct)
+        try:
+            get("summary")
+            for path in _REQUESTS:
+                lap(f"/{path}", get, path)
+        finally:
+            server.terminate()
 
 
 if __name__ == "__main__":
     _, job, *paths = sys.argv
-    {f.__name__: f for f in (pipeline, readers, judged, tagging)}[job](*paths)
+    {f.__name__: f for f in (pipeline, readers, judged, explorer)}[job](*paths)
