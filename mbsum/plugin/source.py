@@ -4,13 +4,13 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Self
 
-import chardet
+import polars as pl
 from xopen import xopen
 
 from mbsum.core.errors import InputError
@@ -82,6 +82,13 @@ class Source:
 
     @cached_property
     def detected_encoding(self) -> str:
+        # Most files are UTF-8, and loading chardet takes longer than reading a small one.
+        with suppress(UnicodeDecodeError):
+            text, _ = codecs.utf_8_decode(self._opening, None, len(self._opening) < _HEAD)
+            if "\0" not in text:
+                return "utf-8-sig" if text.startswith("\ufeff") else "utf-8"
+        import chardet
+
         found = chardet.detect(
             self._opening, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
         )
@@ -93,6 +100,27 @@ class Source:
         """Every kind of line ending reads as a line feed."""
         with self.open_bytes() as stream:
             yield io.TextIOWrapper(stream, self.encoding or self.detected_encoding, "mbsum.mark")
+
+    def utf8_blocks(self, size: int) -> Iterator[bytes]:
+        """What `open_text` gives, in UTF-8. If the file is in UTF-8, it is not even decoded."""
+        encoding = codecs.lookup(self.encoding or self.detected_encoding).name
+        if encoding not in ("utf-8", "utf-8-sig"):
+            with self.open_text() as text:
+                while characters := text.read(size):
+                    yield characters.encode(errors="replace")
+            return
+        with self.open_bytes() as stream:
+            rest = stream.read(3).removeprefix(codecs.BOM_UTF8) if encoding != "utf-8" else b""
+            while block := rest + stream.read(size):
+                # A block ends neither inside a character nor between CR and LF.
+                for _ in range(4):
+                    rest = stream.read(1)
+                    if not (b"\x80" <= rest < b"\xc0" or block[-1:] + rest == b"\r\n"):
+                        break
+                    block, rest = block + rest, b""
+                if b"\r" in block:
+                    block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                yield block if _is_utf8(block) else block.decode(errors="mbsum.mark").encode()
 
     @cached_property
     def magic(self) -> bytes:
@@ -125,6 +153,15 @@ class Source:
         if isinstance(self.content, Path) and (path := self.content.with_name(name)).is_file():
             return replace(self, name=name, content=path)
         return None
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Polars checks ten times as fast as Python decodes, and lets other threads run."""
+    try:
+        pl.Series([data]).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return False
+    return True
 
 
 def suffix_of(name: str) -> str:

@@ -18,8 +18,8 @@ from xopen import xopen
 
 import mbsum
 from exports import EXPORTS, ID, TEXT, TIME, archived, lines, script, table, v1
-from mbsum.inputs.containers import batches, frames, json_values, rows
-from mbsum.inputs.formats import records
+from mbsum.inputs.containers import delimited, frames, json_values
+from mbsum.inputs.formats import batches, records
 from mbsum.plugin import registry
 
 ROWS = [
@@ -262,7 +262,7 @@ WORDS = st.text('ab ,;"\n{}[]\\é🌊', max_size=12).map(lambda text: f"<{text}>
 def test_where_a_block_ends_changes_nothing(texts, block, indent):
     records = [{"id": str(number), "text": text} for number, text in enumerate(texts)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rows, "_BLOCK", block)
+        patch.setattr(delimited, "_BLOCK", block)
         patch.setattr(json_values, "_BLOCK", block)
         for content in (table(*records), lines(*records), json.dumps(records, indent=indent)):
             assert mbsum.read(content.encode())["text"].to_list() == texts
@@ -288,7 +288,7 @@ def parquet(records):
     ],
 )
 def test_a_file_comes_in_bounded_batches(reader, written, pack, write, monkeypatch):
-    for module, size in [(batches, "BATCH_ROWS"), (frames, "BATCH_ROWS"), (records, "_BATCH")]:
+    for module, size in [(batches, "BATCH_ROWS"), (frames, "BATCH_ROWS"), (records, "_TABLE")]:
         monkeypatch.setattr(module, size, 20)
     monkeypatch.setattr(json_values, "_BLOCK", 100)
     texts = [f"The ferry is {number} minutes late" for number in range(200)]

@@ -11,12 +11,13 @@ from itertools import islice
 import polars as pl
 
 from mbsum.inputs.columns.kinds import Column, Kind, kind_of
-from mbsum.inputs.containers.batches import in_batches
 from mbsum.inputs.containers.headers import ROWS_READ, Header, find_header
 from mbsum.inputs.containers.rows import RowParser
+from mbsum.inputs.formats.batches import in_batches
 from mbsum.inputs.formats.tables import Layout
 from mbsum.plugin.source import Source
 
+_BLOCK = 1 << 20
 _SEPARATORS = ",\t;|"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 
@@ -69,10 +70,16 @@ class DelimitedReader:
         layout = Layout.of(dialect.sample, source, "CSV")
         others = [None if column.name == layout.text else column for column in dialect.sample]
         parser = RowParser(dialect.separator, len(dialect.header.names), layout.places, others)
-        with source.open_text() as stream:
-            for _ in range(dialect.lines_above):
-                stream.readline()
-            yield from map(layout.apply_to_cells, in_batches(parser.parse(stream)))
+        blocks = _after_lines(source.utf8_blocks(_BLOCK), dialect.lines_above)
+        yield from map(layout.apply_to_cells, in_batches(parser.parse(blocks)))
+
+
+def _after_lines(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
+    for block in blocks:
+        *lines, rest = block.split(b"\n", count)
+        count -= len(lines)
+        if not count:
+            yield rest
 
 
 @lru_cache(8)  # Asked twice for each file.

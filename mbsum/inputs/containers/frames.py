@@ -11,7 +11,7 @@ import polars as pl
 from mbsum.core.errors import InputError
 from mbsum.core.interrupts import scratch_folder
 from mbsum.inputs.columns.kinds import SAMPLE, Column
-from mbsum.inputs.containers.batches import BATCH_ROWS
+from mbsum.inputs.formats.batches import BATCH_ROWS
 from mbsum.inputs.formats.group_values import cells_of, column_named
 from mbsum.inputs.formats.records import tabulate
 from mbsum.inputs.formats.tables import Layout, as_text

@@ -1,10 +1,11 @@
-"""JSON Lines, JSON arrays and the X archive's scripts, a record at a time."""
+"""JSON Lines, JSON arrays and the X archive's scripts, so that damage costs only its record."""
 
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -13,10 +14,12 @@ import polars as pl
 from mbsum.core.errors import InputError
 from mbsum.core.limits import LONGEST_JSON_VALUE, LONGEST_ROW, check_length
 from mbsum.inputs.containers.headers import ROWS_READ, find_header
-from mbsum.inputs.formats.records import tabulate
+from mbsum.inputs.containers.json_blocks import BlockDecoder, uncollected
+from mbsum.inputs.formats.records import tabulate, tabulate_blocks
 from mbsum.plugin.source import Source
 
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18  # Its records stay in the processor's cache until they are columns.
+_CONTEXT = 200
 _OPENS_RECORD = re.compile(r'\s*(\[\s*)?\{\s*"')
 _HAS_RECORD_LINE = re.compile(r'^\{\s*"[^"\n]*"\s*:', re.MULTILINE)
 _BETWEEN_RECORDS = re.compile(r"[\s,;\[\]\ufeff]*")
@@ -41,16 +44,18 @@ class JsonReader:
         )
 
     def read(self, source: Source) -> Iterator[pl.DataFrame]:
+        read: Callable[[IO[str]], Iterator[Any]]
+        if _EVENT_STREAM.match(source.head):
+            read = _events
+        elif _OPENS_LIST.match(source.head):
+            read = partial(_listed, source=source)
+        elif _STRING_LINE.match(source.head):
+            read = _string_lines
+        else:
+            yield from uncollected(tabulate_blocks(json_blocks(source), source))
+            return
         with source.open_text() as stream:
-            if _EVENT_STREAM.match(source.head):
-                records = _events(stream)
-            elif _OPENS_LIST.match(source.head):
-                records = _listed(stream, source)
-            elif _STRING_LINE.match(source.head):
-                records = ({"text": text} if (text := _decoded(line)) else None for line in stream)
-            else:
-                records = json_values(stream)
-            yield from tabulate(records, source)
+            yield from tabulate(read(stream), source)
 
 
 def _may_be_json(head: str) -> bool:
@@ -64,6 +69,10 @@ def _decoded(text: str) -> Any:
         return _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
+
+
+def _string_lines(stream: IO[str]) -> Iterator[Any]:
+    return ({"text": text} if (text := _decoded(line)) else None for line in stream)
 
 
 def _events(stream: IO[str]) -> Iterator[Any]:
@@ -111,27 +120,38 @@ def _items(stream: IO[str]) -> Iterator[Any]:
         raise InputError("The JSON list is cut short or damaged. Export it again.")
 
 
-def json_values(stream: IO[str]) -> Iterator[Any]:
-    """Each value, with the items of a top-level array as values. A damaged one is None.
+def json_blocks(source: Source, start: int = 0) -> Iterator[list[Any]]:
+    """The values after this many bytes, and the items of a top-level array. A damaged one is None.
 
     Outer brackets and commas only separate records, so an array needs no more memory than lines do,
     and one that was never closed still gives its records.
     """
-    text, at, is_last = "", 0, False
-    while True:
-        at = _BETWEEN_RECORDS.match(text, at).end()  # type: ignore[union-attr]
-        step = _next_value(text, at, is_last) if at < len(text) else None
-        if step:
-            value, at = step
-            yield value
-        elif is_last:
-            return
-        else:
-            # A little of what came before shows how the record is indented.
-            start = max(at - 200, 0)
+    decoder = BlockDecoder(needs_all_keys=bool(source.columns or source.group_by))
+    blocks = source.utf8_blocks(_BLOCK)
+    data, at = b"", start
+    # Doubling what is held keeps the time for one huge value in proportion to its length.
+    while more := list(islice(blocks, max(len(data) - at, 0) // _BLOCK + 1)):
+        # A little of what came before shows how the record is indented.
+        kept = max(min(at, len(data)) - _CONTEXT, 0)
+        data, at = b"".join([data[kept:], *more]), at - kept
+        values, at = decoder.decode(data, at)
+        if not values and at < len(data):
+            values, at = _one_by_one(data, at, is_last=False)
+        yield values
+    yield _one_by_one(data, at, is_last=True)[0]
+
+
+def _one_by_one(data: bytes, start: int, is_last: bool) -> tuple[list[Any], int]:
+    """The values, and where the first begins that is not all there yet."""
+    before = data[:start].decode(errors="ignore")
+    text, at, values = before + str(memoryview(data)[start:], "utf-8"), len(before), []
+    while (at := _BETWEEN_RECORDS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        if not (step := _next_value(text, at, is_last)):
             check_length(len(text) - at, LONGEST_JSON_VALUE, "JSON value")
-            block = stream.read(max(_BLOCK, len(text) - at))
-            text, at, is_last = text[start:] + block, at - start, not block
+            break
+        value, at = step
+        values.append(value)
+    return values, start + len(text[len(before) : at].encode())
 
 
 def _next_value(text: str, at: int, is_last: bool) -> tuple[Any, int] | None:
@@ -151,7 +171,7 @@ def _next_value(text: str, at: int, is_last: bool) -> tuple[Any, int] | None:
     if is_cut and not is_last:
         return None
     # Reading goes on at the next line that is indented no deeper and closes nothing.
-    before = text[max(at - 200, 0) : at].rpartition("\n")[2]
+    before = text[max(at - _CONTEXT, 0) : at].rpartition("\n")[2]
     depth = len(before) - len(before.lstrip())
     resumed = re.compile(rf"\n[ \t]{{0,{depth}}}(?=[^\s}}\]])").search(text, at)
     if not resumed and not is_last:

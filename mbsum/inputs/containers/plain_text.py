@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from mbsum.core.limits import LONGEST_ROW, check_length
-from mbsum.inputs.containers.batches import in_batches
+from mbsum.inputs.formats.batches import in_batches
 from mbsum.plugin.source import Source
 
 PLAIN_TEXT = "Plain text"

@@ -1,22 +1,21 @@
 """The rows of a delimited file, so that a damaged row costs only itself.
 
-Fast parsers let one stray quote swallow the rows after it. So Polars gets only what a pattern has
+Fast parsers let one stray quote swallow the rows after it. So Polars gets only what has been
 shown to be regular, and the rest of each block is taken a row at a time.
 """
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO
 
+import numpy as np
 import polars as pl
 
 from mbsum.core.limits import LONGEST_ROW, check_length
 from mbsum.inputs.columns.kinds import Column, Kind, kind_of
 
-_BLOCK = 1 << 20
-_WIDEST_PATTERN = 300
+_QUOTE, _LINE_END = b'"\n'
 _LONGEST_MENDED = 20_000
 
 
@@ -29,13 +28,13 @@ class RowParser:
     columns: Sequence[Column | None]
     """A sample of each column, and None in the place of the text."""
 
-    def parse(self, stream: IO[str]) -> Iterator[pl.DataFrame]:
+    def parse(self, blocks: Iterable[bytes]) -> Iterator[pl.DataFrame]:
         """Batches of the kept cells, named by place, with ``skipped`` if any row is damaged."""
         rest = ""
-        while block := stream.read(_BLOCK):
-            text = (rest + block).encode(errors="replace")
+        for block in blocks:
+            text = rest.encode() + block
             if regular := self._regular_length(text):
-                yield self._parse_regular(text[:regular])
+                yield self._parse_regular(memoryview(text)[:regular])
             *lines, unfinished = text[regular:].decode().split("\n")
             rows, used = self._parse_carefully([f"{line}\n" for line in lines], is_last=False)
             if rows:
@@ -47,15 +46,24 @@ class RowParser:
 
     def _regular_length(self, text: bytes) -> int:
         """How far the rows are properly quoted and have the right number of cells."""
-        if not 1 < self.width <= _WIDEST_PATTERN:
+        if self.width == 1:
             return 0
-        separator = rf"\x{ord(self.separator):02x}"
-        cell = rf'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
-        rows = rf"\A(?:{cell}(?:{separator}{cell}){{{self.width - 1}}}\n)+"
-        found = pl.lit(pl.Series([text])).cast(pl.String).str.extract_all(rows).list.first()
-        return pl.select(found.str.len_bytes()).item() or 0
+        data = np.frombuffer(text, np.uint8)
+        places = np.flatnonzero(
+            (data == _QUOTE) | (data == _LINE_END) | (data == ord(self.separator))
+        )
+        marks = data[places]
+        is_quote = marks == _QUOTE
+        is_quoted = np.logical_xor.accumulate(is_quote)
+        # A quote opens just after another mark, and closes just before one.
+        is_apart = np.diff(places, prepend=-1, append=len(data)) > 1
+        strays = places[is_quote & np.where(is_quoted, is_apart[:-1], is_apart[1:])]
+        ends_cell = ~is_quote & ~is_quoted & (places < strays.min(initial=len(data)))
+        row_ends = np.flatnonzero(marks[ends_cell] == _LINE_END)
+        rows = np.logical_and.accumulate(np.diff(row_ends, prepend=-1) == self.width).sum()
+        return int(places[ends_cell][row_ends[rows - 1]]) + 1 if rows else 0
 
-    def _parse_regular(self, text: bytes) -> pl.DataFrame:
+    def _parse_regular(self, text: memoryview) -> pl.DataFrame:
         # The header keeps Polars from taking a post's first bytes for a mark or a compression.
         header = self.separator.join(map(str, range(self.width)))
         return pl.read_csv(

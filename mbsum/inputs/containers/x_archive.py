@@ -9,9 +9,10 @@ from typing import Any
 import polars as pl
 
 from mbsum.core.text.links import LINK_PATTERN
-from mbsum.inputs.containers.json_values import json_values
-from mbsum.inputs.formats.mapping import Record, getter
-from mbsum.inputs.formats.records import tabulate
+from mbsum.inputs.containers.json_blocks import uncollected
+from mbsum.inputs.containers.json_values import json_blocks
+from mbsum.inputs.formats.paths import Record, objects_in, value_at
+from mbsum.inputs.formats.records import tabulate_blocks
 from mbsum.plugin.source import NoPostsError, Source
 
 _ASSIGNMENT = re.compile(r"\s*window\.YTD\.(\w+)\.part\d+\s*=")
@@ -30,29 +31,27 @@ class XArchiveReader:
                 f"This is the {part} part of an X archive, not its public posts. "
                 "Give tweets.js, or the whole zip."
             )
-        handles = map(getter("account.username"), _objects(source.beside("account.js")))
-        user = {"screen_name": next(handles, None)}
+        account = next(_objects(source.beside("account.js")), {})
+        user = {"screen_name": value_at(account, "account.username")}
         notes = _long_posts(source.beside("note-tweet.js"))
-        tweets = (_completed(entry, user, notes) for entry in _entries(source))
-        yield from tabulate(tweets, source)
+        tweets = ([_completed(entry, user, notes) for entry in block] for block in _blocks(source))
+        yield from uncollected(tabulate_blocks(tweets, source))
 
 
-def _entries(source: Source | None) -> Iterator[Any]:
+def _blocks(source: Source | None) -> Iterator[list[Any]]:
     if source and (assignment := _ASSIGNMENT.match(source.head)):
-        with source.open_text() as stream:
-            stream.read(assignment.end())
-            yield from json_values(stream)
+        yield from json_blocks(source, len(assignment[0].encode()))
 
 
 def _objects(source: Source | None) -> Iterator[Record]:
-    return (entry for entry in _entries(source) if isinstance(entry, dict))
+    return (entry for block in _blocks(source) for entry in objects_in(block))
 
 
 def _long_posts(source: Source | None) -> dict[str, list[tuple[float, str]]]:
     """Their ids are of another kind than tweets', so they are found by opening words and time."""
     notes = defaultdict(list)
     for note in _objects(source):
-        text, time = getter("noteTweet.core.text")(note), getter("noteTweet.createdAt")(note)
+        text, time = value_at(note, "noteTweet.core.text"), value_at(note, "noteTweet.createdAt")
         if isinstance(text, str):
             notes[_opening(text)].append((_seconds(time, "%Y-%m-%dT%H:%M:%S.%f%z"), text))
     return dict(notes)
@@ -62,12 +61,12 @@ def _completed(entry: Any, user: Record, notes: dict[str, list[tuple[float, str]
     tweet = entry.get("tweet", entry) if isinstance(entry, dict) else None
     if not isinstance(tweet, dict):
         return None
-    text = tweet.get("full_text")
-    if notes and isinstance(text, str):
-        posted = _seconds(tweet.get("created_at"), "%a %b %d %H:%M:%S %z %Y")
-        whole = (note for time, note in notes.get(_opening(text), ()) if abs(time - posted) <= 2)
-        text = next(whole, text)
-    return {"tweet": {**tweet, "full_text": text}, "archive_owner": user}
+    if notes and isinstance(text := tweet.get("full_text"), str):
+        for time, whole in notes.get(_opening(text), ()):
+            if abs(time - _seconds(tweet.get("created_at"), "%a %b %d %H:%M:%S %z %Y")) <= 2:
+                tweet["full_text"] = whole
+                break
+    return {"tweet": tweet, "archive_owner": user}
 
 
 def _opening(text: str) -> str:

@@ -10,30 +10,27 @@ from mbsum.inputs.formats.mapping import (
     HIDING_LABELS,
     RESTORED,
     Envelope,
-    Getter,
-    Record,
     RecordFormat,
     always,
-    getter,
-    items,
     notice,
 )
+from mbsum.inputs.formats.paths import Derived, Record, items, objects_in, reads, value_at
 
 _POSTS = "app.bsky.feed.post"
 
 
-def _text_with_whole_links(post: Record) -> Any:
+@reads("record.text", "record.facets")
+def _text_with_whole_links(text: Any, facets: Any) -> Any:
     """Clients shorten a link in the text. Its facet has the target, and its place in bytes."""
-    text = getter("record.text")(post)
-    if not getter("record.facets")(post):
+    if not facets:
         return text
     links = [
         (start, end, feature["uri"])
-        for facet in items(post, "record.facets")
+        for facet in objects_in(facets)
         for feature in items(facet, "features")
         if isinstance(feature.get("uri"), str)
-        and isinstance(start := getter("index.byteStart | index.byte_start")(facet), int)
-        and isinstance(end := getter("index.byteEnd | index.byte_end")(facet), int)
+        and isinstance(start := value_at(facet, "index.byteStart | index.byte_start"), int)
+        and isinstance(end := value_at(facet, "index.byteEnd | index.byte_end"), int)
     ]
     if not links or not isinstance(text, str):
         return text
@@ -46,19 +43,21 @@ def _text_with_whole_links(post: Record) -> Any:
     return encoded.decode(errors="replace")
 
 
-def _page_of_uri(post: Record) -> str:
-    account, _, key = str(post["uri"]).removeprefix("at://").partition(f"/{_POSTS}/")
+@reads("uri")
+def _page_of_uri(uri: Any) -> str:
+    account, _, key = str(uri).removeprefix("at://").partition(f"/{_POSTS}/")
     return f"https://bsky.app/profile/{account}/post/{key}"
 
 
-def _handle(post: Record) -> Any:
+@reads("author.handle | handle")
+def _handle(handle: Any) -> Any:
     """Every account whose handle cannot be verified is given the same one."""
-    handle = getter("author.handle | handle")(post)
     return None if handle == "handle.invalid" else handle
 
 
-def _account(post: Record) -> str:
-    return str(post["uri"]).removeprefix("at://").partition("/")[0]
+@reads("uri")
+def _account(uri: Any) -> str:
+    return str(uri).removeprefix("at://").partition("/")[0]
 
 
 def _verdict(labels: list[Record]) -> str | None:
@@ -68,24 +67,23 @@ def _verdict(labels: list[Record]) -> str | None:
     return next(filter(None, map(HIDING_LABELS.get, values)), None)
 
 
-def _is_labelled(reason: str) -> Getter:
-    def applies(post: Record) -> bool:
-        if not (post.get("labels") or "labels" in post["record"]):
-            return False
-        return _verdict(items(post, "labels") + items(post, "record.labels.values")) == reason
+def _is_labelled(reason: str) -> Derived:
+    @reads("labels", "record.labels.values")
+    def applies(given: Any, own: Any) -> bool:
+        return bool(given or own) and _verdict(objects_in(given) + objects_in(own)) == reason
 
     return applies
 
 
-def _account_verdict(post: Record) -> str | None:
-    labels = items(post, "author.labels")
-    return _verdict(labels) if labels else None
+@reads("author.labels")
+def _account_verdict(labels: Any) -> str | None:
+    return _verdict(objects_in(labels)) if labels else None
 
 
-def _version(post: Record) -> str:
+@reads("indexedAt | indexed_at", "rev")
+def _version(seen: Any, revision: Any) -> str:
     """Within one second, a commit is later than a view, and commits have their revision."""
-    seen = getter("indexedAt | indexed_at")(post)
-    return f"{str(seen or '')[:19]} {post.get('rev') or ''}"
+    return f"{str(seen or '')[:19]} {revision or ''}"
 
 
 def _either_case(paths: str) -> str:
@@ -151,11 +149,11 @@ def _event(event: Record) -> Iterator[Record]:
     elif collection == "app.bsky.actor.profile":
         if verdict := _verdict(items(commit, "record.labels.values")):
             yield {"ruled_account": did, "verdict": verdict}
-    elif (is_active := getter("account.active | active")(event)) is not None:
-        is_deleted = getter("account.status | status")(event) in ("deleted", "deactivated")
+    elif (is_active := value_at(event, "account.active | active")) is not None:
+        is_deleted = value_at(event, "account.status | status") in ("deleted", "deactivated")
         verdict = RESTORED if is_active else "deleted" if is_deleted else "withheld"
         yield {"ruled_account": did, "verdict": verdict, "at": _time_of(event)}
-    elif handle := getter("identity.handle | handle")(event):
+    elif handle := value_at(event, "identity.handle | handle"):
         yield {"known_account": did, "handle": handle}
 
 
@@ -163,7 +161,7 @@ def _label(label: Record) -> Iterator[Record]:
     """From a labelling service, about a post or a whole account."""
     if verdict := HIDING_LABELS.get(str(label["val"])):
         subject = "ruled_post" if _POSTS in str(label["uri"]) else "ruled_account"
-        target = label["uri"] if subject == "ruled_post" else _account(label)
+        target = label["uri"] if subject == "ruled_post" else _account.function(label["uri"])
         verdict = RESTORED if label.get("neg") else verdict
         yield {subject: target, "verdict": verdict, "at": label.get("cts")}
 
@@ -173,7 +171,7 @@ SHAPES = (
     Envelope("", "post.uri & post.record", _thread),
     Envelope("", "thread.post", lambda page: [page["thread"]]),
     Envelope("", "thread.0.value", lambda page: items(page, "thread")),
-    Envelope("", "uri & depth & value", lambda item: filter(None, [getter("value.post")(item)])),
+    Envelope("", "uri & depth & value", lambda item: filter(None, [value_at(item, "value.post")])),
     notice("uri & notFound | not_found", deletes="uri"),
     notice("uri & blocked"),
     notice("uri & operation=delete", "deletion notice", deletes="uri"),

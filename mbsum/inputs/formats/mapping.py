@@ -1,22 +1,16 @@
-"""The language in which formats are described.
+"""The language in which formats are described, with the paths of `mbsum.inputs.formats.paths`."""
 
-A *path* is dotted keys and list positions, with ``|`` between alternatives of which the first that
-is filled counts: ``extended_tweet.full_text | text``. With ``=``, only that value counts:
-``visibility=direct``. Where a path cannot say it, a function does.
-"""
-
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import polars as pl
 
 from mbsum.core.posts import COUNTS
+from mbsum.inputs.formats.paths import Batch, Derived, Place, Record, reads, routes
 
-Record: TypeAlias = dict[str, Any]
-Getter: TypeAlias = Callable[[Record], Any]
+Columns: TypeAlias = dict[str, list[Any]]
 
 ACCOUNT = "account"
 """Why a record that describes an account is skipped. It still lends its handle to posts."""
@@ -27,54 +21,12 @@ HIDING_LABELS = {
     "!no-unauthenticated": "opted out",
 }
 """Bluesky's labels that keep a post from a reader who is not logged in."""
-
-
-@cache
-def getter(paths: str) -> Getter:
-    choices = (path.strip().partition("=") for path in paths.split("|"))
-    routes = [(*_steps(path), wanted) for path, _, wanted in choices]
-
-    def get(record: Record) -> Any:
-        for first, route, wanted in routes:
-            if (value := record.get(first)) is None:
-                continue
-            for key in route:
-                if isinstance(value, dict):
-                    value = value.get(key)
-                elif isinstance(value, list) and key.isdecimal() and int(key) < len(value):
-                    value = value[int(key)]
-                else:
-                    break
-            else:
-                if value is not None and value != "" and (not wanted or str(value) == wanted):
-                    return value
-        return None
-
-    def get_key(record: Record) -> Any:
-        value = record.get(paths)
-        return None if value == "" else value
-
-    def get_inner_key(record: Record) -> Any:
-        holder = record.get(outer)
-        value = holder.get(inner) if isinstance(holder, dict) else None
-        return None if value == "" else value
-
-    # The two commonest kinds of path are read for every field of every record.
-    outer, _, inner = paths.partition(".")
-    if outer.isidentifier() and inner.isidentifier():
-        return get_inner_key
-    return get_key if paths.isidentifier() else get
-
-
-def _steps(path: str) -> tuple[str, list[str]]:
-    first, *rest = path.split(".")
-    return first, rest
-
-
-def items(record: Record, path: str) -> list[Record]:
-    """The objects of the list at this path, if there is one."""
-    found = getter(path)(record)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+# The fields that a repost takes from its original.
+_FROM_ORIGINAL = {
+    **{name: name for name in (*COUNTS, "replaces")},
+    **{f"original_{name}": name for name in ("author", "account", "version_of", "version")},
+    "repost_of": "id",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,21 +36,12 @@ class Shape:
     """Paths joined by ``&``, all of which a record of this shape has filled."""
 
     @cached_property
-    def _signs(self) -> list[Getter]:
-        return [getter(paths) for paths in self.telltale.split("&")]
+    def signs(self) -> list[str]:
+        return self.telltale.split("&")
 
-    def may_match(self, keys: Iterable[str]) -> bool:
+    def may_match(self, keys: Collection[str]) -> bool:
         """By the top-level keys alone, which many records share."""
-        return all(
-            any(re.split(r"[.=]", path.strip())[0] in keys for path in paths.split("|"))
-            for paths in self.telltale.split("&")
-        )
-
-    def matches(self, record: Record) -> bool:
-        for sign in self._signs:  # noqa: SIM110 (twice as fast, and run for every record)
-            if sign(record) is None:
-                return False
-        return True
+        return all(any(route[0] in keys for route, _ in routes(sign)) for sign in self.signs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,72 +55,88 @@ class Envelope(Shape):
 class RecordFormat(Shape):
     """A nested record that is one post, or one notice."""
 
-    fields: Mapping[str, str | Getter]
+    fields: Mapping[str, Place]
     """Beside those of `Posts`, the fields that `mbsum.inputs.cleaning` lists."""
-    skip: Mapping[str, str | Getter] = field(default_factory=dict)
+    skip: Mapping[str, Place] = field(default_factory=dict)
     """Reasons to leave the record out, each with what is true when it applies."""
-    repost: str | Getter | None = None
+    repost: Place | None = None
     """Where a repost carries its original, which has this format too."""
-    closes: Getter | None = None
+    closes: Place | None = None
     """Gives the reason, if there is one, to leave out every post of the record's account."""
 
-    @cached_property
-    def _getters(self) -> list[tuple[str, Getter]]:
-        return [(name, _compiled(place)) for name, place in self.fields.items()]
+    def paths(self) -> Iterator[str]:
+        """All that are read of a post, other than to find its original."""
+        for place in filter(None, [*self.fields.values(), *self.skip.values(), self.closes]):
+            yield from [place] if isinstance(place, str) else place.paths
 
-    @cached_property
-    def _tests(self) -> list[tuple[str, Getter]]:
-        return [(reason, _compiled(test)) for reason, test in self.skip.items()]
+    def columns(self, records: Batch) -> Columns:
+        """The fields that any of these records has, and ``skipped``."""
+        columns = self._own_columns(records)
+        embedded = (records.at(self.repost) if self.repost else None) or []
+        rows = [row for row, post in enumerate(embedded) if isinstance(post, dict) and post]
+        if not rows:
+            return columns
+        originals = self._own_columns(Batch([embedded[row] for row in rows]))
+        blanks = [None] * len(records.values)
 
-    def row(self, record: Record) -> Record:
-        row = self._own_row(record)
-        embedded = self.repost and _compiled(self.repost)(record)
-        if isinstance(embedded, dict) and embedded:
-            original = self._own_row(embedded)
-            row.update({count: original.get(count) for count in COUNTS})
-            row["repost_of"], row["original_author"] = original["id"], original["author"]
-            for name in ("account", "version_of", "version"):
-                row[f"original_{name}"] = original.get(name)
-            row["replaces"] = original.get("replaces")
-            row["skipped"] = row["skipped"] or original["skipped"]
-            # A repost's own text is cut or empty, whatever its flags say.
-            if original["text"] and original["author"]:
-                row["text"] = f"RT @{original['author']}: {original['text']}"
-            elif original["text"]:
-                credit, colon, _ = str(row["text"]).partition(": ")
-                prefix = credit + colon if credit.startswith("RT @") and colon else ""
-                row["text"] = f"{prefix}{original['text']}"
-        return row
+        def of_originals(name: str) -> list[Any]:
+            return originals.get(name, blanks)
 
-    def _own_row(self, record: Record) -> Record:
-        row = {name: get(record) for name, get in self._getters}
-        row["skipped"] = None
-        for reason, applies in self._tests:
-            if applies(record):
-                row["skipped"] = reason
-                break
-        if self.closes and (verdict := self.closes(record)):
-            row["closes"], row["verdict"] = row["account"], verdict
-            row["skipped"] = row["skipped"] or verdict
-        return row
+        def of_reposts(name: str) -> Iterator[Any]:
+            return map(columns.get(name, blanks).__getitem__, rows)
+
+        changes: dict[str, Iterable[Any]] = {
+            name: of_originals(origin)
+            for name, origin in _FROM_ORIGINAL.items()
+            if name in columns or origin in originals
+        }
+        changes["skipped"] = map(_either, of_reposts("skipped"), of_originals("skipped"))
+        changes["text"] = map(_repost, of_reposts("text"), *map(of_originals, ("author", "text")))
+        for name, values in changes.items():
+            column = columns[name] = columns.get(name, blanks).copy()
+            for row, value in zip(rows, values, strict=False):
+                column[row] = value
+        return columns
+
+    def _own_columns(self, records: Batch) -> Columns:
+        columns = {name: found for name, at in self.fields.items() if (found := records.at(at))}
+        skipped: list[Any] = [None] * len(records.values)
+        for reason, test in self.skip.items():
+            if (applies := records.at(test)) and any(applies):
+                skipped = list(map(_either, skipped, (reason if a else None for a in applies)))
+        if self.closes and (verdicts := records.at(self.closes)) and any(verdicts):
+            accounts = zip(columns.get("account") or [None] * len(verdicts), verdicts, strict=True)
+            columns["closes"] = [account if verdict else None for account, verdict in accounts]
+            columns["verdict"], skipped = verdicts, list(map(_either, skipped, verdicts))
+        return columns | {"skipped": skipped}
 
 
-def notice(telltale: str, reason: str = "not a post", **fields: str | Getter) -> RecordFormat:
+def _either(first: Any, second: Any) -> Any:
+    return first or second
+
+
+def _repost(own_text: Any, author: Any, text: Any) -> Any:
+    """A repost's own text is cut or empty, whatever its flags say."""
+    if not text:
+        return own_text
+    if author:
+        return f"RT @{author}: {text}"
+    credit, colon, _ = str(own_text).partition(": ")
+    return f"{credit}{colon}{text}" if credit.startswith("RT @") and colon else str(text)
+
+
+def notice(telltale: str, reason: str = "not a post", **fields: Place) -> RecordFormat:
     """A record that streams and scrapers mix in among the posts."""
     return RecordFormat("", telltale, fields, {reason: always})
 
 
-def verdict_if(paths: str, reason: str) -> Getter:
-    applies = getter(paths)
-    return lambda record: reason if applies(record) else None
+def verdict_if(paths: str, reason: str) -> Derived:
+    return Derived((paths,), lambda applies: reason if applies else None)
 
 
-def always(_: Record) -> bool:
-    return True
-
-
-def _compiled(place: str | Getter) -> Getter:
-    return getter(place) if isinstance(place, str) else place
+@reads()
+def always() -> str:
+    return "yes"
 
 
 @dataclass(frozen=True, eq=False)

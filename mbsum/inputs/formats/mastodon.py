@@ -2,55 +2,40 @@
 
 import json
 import re
-from functools import lru_cache
 from typing import Any
 
-from mbsum.inputs.formats.mapping import (
-    Envelope,
-    Getter,
-    Record,
-    RecordFormat,
-    always,
-    getter,
-    notice,
-)
+from mbsum.inputs.formats.mapping import Envelope, RecordFormat, always, notice
+from mbsum.inputs.formats.paths import Derived, Record, reads
 from mbsum.inputs.values.markup import text_of
 
 _ACTOR = re.compile(r"https?://([^/]+)/(?:users/|@)([^/]+)")
 _EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
 
 
-def _content(warning: str, body: str) -> Getter:
-    def content_with_its_warning(status: Record) -> str:
-        parts = getter(warning)(status), text_of(str(getter(body)(status) or ""))
-        return "\n\n".join(str(part) for part in parts if part)
+def _content(warning: str, body: str) -> Derived:
+    @reads(warning, body)
+    def content_with_its_warning(warning: Any, body: Any) -> str:
+        text = text_of(str(body or ""))
+        return f"{warning}\n\n{text}" if warning and text else str(warning or text)
 
     return content_with_its_warning
 
 
-def _account_with_its_server(status: Record) -> Any:
+@reads("account.acct", "account.url")
+def _account_with_its_server(handle: Any, page: Any) -> str | None:
     """A server leaves its own name out of its own accounts'."""
-    account = status.get("account")
-    if not isinstance(account, dict) or not account.get("acct"):
+    if not handle:
         return None
-    return _with_server(str(account["acct"]), str(account.get("url")))
+    home = "@" not in str(handle) and _ACTOR.match(str(page))
+    return f"{handle}@{home[1]}" if home else str(handle)
 
 
-@lru_cache(4096)
-def _with_server(handle: str, page: str) -> str:
-    home = _ACTOR.match(page)
-    return f"{handle}@{home[1]}" if home and "@" not in handle else handle
-
-
-def _account_verdict(status: Record) -> str | None:
+@reads("account.suspended", "account.noindex", "account.indexable")
+def _account_verdict(suspended: Any, noindex: Any, indexable: Any) -> str | None:
     """``indexable`` is off until a person turns it on, so ``noindex`` counts if it is given."""
-    account = status.get("account")
-    if not isinstance(account, dict):
-        return None
-    if account.get("suspended"):
+    if suspended:
         return "withheld"
-    noindex = account.get("noindex")
-    is_out = account.get("indexable") is False if noindex is None else noindex
+    is_out = indexable is False if noindex is None else noindex
     return "opted out" if is_out else None
 
 
@@ -85,21 +70,20 @@ STATUS = RecordFormat(
 )
 
 
-def _actor(activity: Record) -> Any:
-    actor = _ACTOR.match(str(getter("object.url")(activity))) or _ACTOR.match(
-        str(activity["actor"])
-    )
-    return f"{actor[2]}@{actor[1]}" if actor else activity["actor"]
+@reads("object.url", "actor")
+def _actor(page: Any, address: Any) -> Any:
+    actor = _ACTOR.match(str(page)) or _ACTOR.match(str(address))
+    return f"{actor[2]}@{actor[1]}" if actor else address
 
 
-def _key_of_content_map(activity: Record) -> Any:
-    versions = getter("object.contentMap")(activity)
+@reads("object.contentMap")
+def _key_of_content_map(versions: Any) -> Any:
     return next(iter(versions), None) if isinstance(versions, dict) else None
 
 
-def _is_private(activity: Record) -> bool:
+@reads("object.to | to", "object.cc | cc")
+def _is_private(*fields: Any) -> bool:
     """There is no flag: a post is public or unlisted if it is addressed to everyone."""
-    fields = (getter(f"object.{name} | {name}")(activity) for name in ("to", "cc"))
     audience = [one for field in fields for one in (field if isinstance(field, list) else [field])]
     return not any(address in _EVERYONE for address in audience)
 

@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 from mbsum.inputs.columns.names import plain
-from mbsum.inputs.formats.mapping import Record, notice
+from mbsum.inputs.formats.mapping import notice
+from mbsum.inputs.formats.paths import Record
 
 SHAPES = (
     notice("deletes", "deletion notice", deletes="deletes"),

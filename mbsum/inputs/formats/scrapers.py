@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from mbsum.inputs.formats.mapping import Envelope, Record, RecordFormat, notice
+from mbsum.inputs.formats.mapping import Envelope, RecordFormat, notice
+from mbsum.inputs.formats.paths import Record, reads
 from mbsum.inputs.formats.twitter import earlier_versions, edit_control, status_under
 
 _CAMEL_CASE = {
@@ -32,9 +33,10 @@ SNSCRAPE = RecordFormat(
 )
 
 
-def _longer_of_text_and_full_text(item: Record) -> Any:
+@reads("text", "fullText")
+def _longer_of_text_and_full_text(*texts: Any) -> Any:
     """``fullText`` can be the cut one."""
-    return max(item.get("text") or "", item.get("fullText") or "", key=lambda text: len(str(text)))
+    return max((text or "" for text in texts), key=lambda text: len(str(text)))
 
 
 APIFY = RecordFormat(

@@ -3,16 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mbsum.inputs.formats.mapping import (
-    Envelope,
-    Getter,
-    Record,
-    RecordFormat,
-    always,
-    getter,
-    items,
-    notice,
-)
+from mbsum.inputs.formats.mapping import Envelope, RecordFormat, always, notice
+from mbsum.inputs.formats.paths import Derived, Record, items, reads
 
 
 def joined(text: Any) -> Any:
@@ -27,16 +19,17 @@ def _is_standing(part: Any) -> bool:
     return isinstance(part, dict) and part.get("type") != "strikethrough"
 
 
-def _text(message: Record) -> Any:
-    return joined(message.get("text"))
+@reads("text")
+def _text(text: Any) -> Any:
+    return joined(text)
 
 
-def _in_chat(chat: str, message: str) -> Getter:
+def _in_chat(chat: str, message: str) -> Derived:
     """Each chat numbers its messages from 1."""
 
-    def chat_and_number(record: Record) -> str | None:
-        number = getter(message)(record)
-        return None if number is None else f"{getter(chat)(record)}/{number}"
+    @reads(chat, message)
+    def chat_and_number(chat: Any, number: Any) -> str | None:
+        return None if number is None else f"{chat}/{number}"
 
     return chat_and_number
 

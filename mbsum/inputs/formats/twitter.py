@@ -3,27 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mbsum.inputs.formats.mapping import (
-    RESTORED,
-    Envelope,
-    Getter,
-    Record,
-    RecordFormat,
-    getter,
-    items,
-    notice,
-    verdict_if,
-)
+from mbsum.inputs.formats.mapping import RESTORED, Envelope, RecordFormat, notice, verdict_if
+from mbsum.inputs.formats.paths import Derived, Record, items, objects_in, reads, value_at
 
 _WITHHELD = "withheld_copyright | withheld_scope | withheld_in_countries"
 
 
-def earlier_versions(*paths: str) -> Getter:
+def earlier_versions(*paths: str) -> Derived:
     """An edit gets a new id, and each version lists all that there were when it was collected."""
-    history = getter(" | ".join(paths))
 
-    def all_but_the_last(tweet: Record) -> str | None:
-        ids = history(tweet)
+    @reads(" | ".join(paths))
+    def all_but_the_last(ids: Any) -> str | None:
         return " ".join(map(str, ids[:-1])) if isinstance(ids, list) and len(ids) > 1 else None
 
     return all_but_the_last
@@ -98,13 +88,14 @@ _HISTORY = "edit_history_tweet_ids | edit_history_post_ids"
 _FIRST_VERSION = "edit_history_tweet_ids.0 | edit_history_post_ids.0"
 
 
-def _referenced(kind: str, path: str = "") -> Getter:
+def _referenced(kind: str, path: str = "") -> Derived:
     kinds = (kind, kind.replace("retweet", "repost"))
 
-    def referenced_tweets(tweet: Record) -> Any:
-        references = tweet.get("referenced_tweets") or tweet.get("referenced_posts")
-        for reference in references if isinstance(references, list) else ():
-            if isinstance(reference, dict) and reference.get("type") in kinds:
+    @reads("referenced_tweets", "referenced_posts")
+    def referenced_tweets(tweets: Any, posts: Any) -> Any:
+        references = tweets or posts
+        for reference in objects_in(references) if references else ():
+            if reference.get("type") in kinds:
                 return reference.get(path) if path else reference
         return None
 
@@ -179,9 +170,9 @@ def _compliance(record: Record) -> Iterator[Record]:
             verdict, is_account = _EVENTS[name]
             is_final = name in ("delete", "withheld", "status_withheld", "user_withheld")
             yield {
-                "ruled_account" if is_account else "ruled_post": getter(_SUBJECT)(event),
+                "ruled_account" if is_account else "ruled_post": value_at(event, _SUBJECT),
                 "verdict": verdict,
-                "at": None if is_final else getter("event_at | timestamp_ms")(event),
+                "at": None if is_final else value_at(event, "event_at | timestamp_ms"),
             }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from mbsum.inputs.columns.kinds import count_words
 from mbsum.inputs.columns.names import is_of_something_else, recognise
-from mbsum.inputs.formats.mapping import Record
+from mbsum.inputs.formats.paths import Record
 
 _USUAL_KEYS = {"data", "feed", "items", "ordereditems", "posts", "results", "statuses", "tweets"}
 _ACCOUNT_KEYS = ("users", "accounts", "authors", "profiles")

@@ -15,6 +15,7 @@ _ORDERS = ("dmy", "mdy")
 # Whether each layout has a zone. A fixed ending is read six times faster than an offset.
 _COMMON = {
     "%Y-%m-%dT%H:%M:%SZ": True,
+    "%Y-%m-%dT%H:%M:%S.%3fZ": True,
     "%Y-%m-%d %H:%M:%S+00:00": True,
     "%Y-%m-%dT%H:%M:%S%.f%#z": True,
     "%Y-%m-%d %H:%M:%S%.f%#z": True,

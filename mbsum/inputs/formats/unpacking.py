@@ -1,0 +1,144 @@
+"""From any mix of pages, wrappers and posts to single records, each with its format."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, NamedTuple
+
+from mbsum.inputs.formats import notices
+from mbsum.inputs.formats.group_values import cell_in
+from mbsum.inputs.formats.mapping import Envelope, RecordFormat, Shape, notice
+from mbsum.inputs.formats.paths import Batch, Record
+from mbsum.inputs.formats.shapes import SHAPES, shape_of, shapes_of
+from mbsum.inputs.formats.wrappers import unwrap
+from mbsum.plugin.source import Source
+
+_NAMES = frozenset(shape.name for shape in SHAPES)
+_NESTED = frozenset([list, dict, OrderedDict, defaultdict])
+_DEEPEST_ENVELOPE = 100
+_DEEPEST_KEY = 3
+_FEWEST_AT_ONCE = 20
+
+
+class Known(NamedTuple):
+    format: RecordFormat
+    name: str
+    """The format's own, or that of the envelope that the record came in."""
+
+
+_MALFORMED, _NO_POST = Known(notice("", "malformed"), ""), Known(notice(""), "")
+
+
+@dataclass(eq=False)
+class Unpacked:
+    """Three lists with an item for each record, in order."""
+
+    source: Source
+    records: list[Record] = field(default_factory=list)
+    formats: list[Known | None] = field(default_factory=list)
+    """None for a record of no known format, which is flattened to be read as a table's row."""
+    groups: list[str | None] = field(default_factory=list)
+    """A group may be a field of an envelope, such as a stream's rule."""
+
+    def take(self, count: int) -> "Unpacked":
+        """Removes the first records, and gives them."""
+        taken = Unpacked(
+            self.source, self.records[:count], self.formats[:count], self.groups[:count]
+        )
+        del self.records[:count], self.formats[:count], self.groups[:count]
+        return taken
+
+    def add(
+        self, values: list[Any], name: str = "", group: str | None = None, depth: int = 0
+    ) -> None:
+        if len(values) < _FEWEST_AT_ONCE or (batch := Batch(values)).types != {dict}:
+            for value in values:
+                if isinstance(value, dict | Mapping):
+                    record = value if isinstance(value, dict) else dict(value)
+                    self._add_one(record, shape_of(record), name, group, depth)
+                else:
+                    self._append({}, _MALFORMED, group)
+            return
+        shapes = shapes_of(batch)
+        is_even = len(set(shapes)) == 1 and not self.source.group_by and depth <= _DEEPEST_ENVELOPE
+        if is_even and (isinstance(shapes[0], RecordFormat) or self._is_table(batch, shapes[0])):
+            known = self._met(shapes[0], name, values[0])
+            self.records += values
+            self.formats += [known] * len(values)
+            self.groups += [group] * len(values)
+        else:
+            for record, shape in zip(values, shapes, strict=True):
+                self._add_one(record, shape, name, group, depth)
+
+    def _add_one(
+        self, record: Record, shape: Shape | None, name: str, group: str | None, depth: int
+    ) -> None:
+        if depth > _DEEPEST_ENVELOPE:
+            return self._append({}, _MALFORMED, group)
+        if self.source.group_by and (own := cell_in(record, self.source.group_by)) is not None:
+            group = own
+        if isinstance(shape, RecordFormat):
+            return self._append(record, self._met(shape, name, record), group)
+        if isinstance(shape, Envelope):
+            contents, name = list(shape.contents(record)), name or shape.name
+        elif (inside := unwrap(record, self.source.columns, _is_known)) is not None:
+            contents = inside
+        elif self._is_error(record):
+            contents = []
+        else:
+            return self._append(flattened(record, _DEEPEST_KEY), None, group)
+        if not contents:
+            self._append({}, _NO_POST, group)
+        return self.add(contents, name, group, depth + 1)
+
+    def _append(self, record: Record, known: Known | None, group: str | None) -> None:
+        self.records.append(record)
+        self.formats.append(known)
+        self.groups.append(group)
+
+    def _met(self, format: Shape | None, name: str, record: Record) -> Known | None:
+        if not isinstance(format, RecordFormat):
+            return None
+        name = name or format.name
+        if format.name and name not in self.source.formats:
+            self.source.formats[name] = _described(format)
+            self.source.keys.update(dict.fromkeys(flattened(record, 2)))
+        return Known(format, name)
+
+    def _is_table(self, records: Batch, shape: Shape | None) -> bool:
+        """Whether all are flat already, and none has to be looked into."""
+        cells = chain.from_iterable(map(dict.values, records.values))
+        return (
+            shape is None
+            and all(type(key) is str for key in records.keys)
+            and _NESTED.isdisjoint(map(type, cells))
+            and not any(self._is_error(record) for record in records.values if "text" not in record)
+        )
+
+    def _is_error(self, record: Record) -> bool:
+        is_amid_posts = not _NAMES.isdisjoint(self.source.formats)
+        return "text" not in record and notices.is_error(record, is_amid_posts)
+
+
+def flattened(record: Record, levels: int, prefix: str = "") -> Record:
+    flat = {}
+    for key, value in record.items():
+        if isinstance(value, dict) and levels > 1:
+            flat.update(flattened(value, levels - 1, f"{prefix}{key}."))
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def _is_known(record: Record) -> bool:
+    shape = shape_of(record)
+    return isinstance(shape, Envelope) or bool(shape and shape.name)
+
+
+def _described(format: RecordFormat) -> dict[str, str]:
+    """A path speaks for itself, and a function is named for what it reads."""
+    return {
+        field: at if isinstance(at, str) else at.function.__name__.replace("_", " ").strip()
+        for field, at in format.fields.items()
+    }
