@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO, Any, Self
+from weakref import ref
 
 import polars as pl
 from xopen import xopen
@@ -76,21 +77,17 @@ class Source:
                 pass
 
     @cached_property
-    def _opening(self) -> bytes:
-        with self.open_bytes() as stream:
-            return stream.read(_HEAD)
-
-    @cached_property
     def detected_encoding(self) -> str:
+        opening = _opening(ref(self))
         # Most files are UTF-8, and loading chardet takes longer than reading a small one.
         with suppress(UnicodeDecodeError):
-            text, _ = codecs.utf_8_decode(self._opening, None, len(self._opening) < _HEAD)
+            text, _ = codecs.utf_8_decode(opening, None, len(opening) < _HEAD)
             if "\0" not in text:
                 return "utf-8-sig" if text.startswith("\ufeff") else "utf-8"
         import chardet
 
         found = chardet.detect(
-            self._opening, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
+            opening, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
         )
         # A file that begins in ASCII may go on in UTF-8.
         return (found["encoding"] or "utf-8").replace("ascii", "utf-8")
@@ -122,16 +119,15 @@ class Source:
                     block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
                 yield block if _is_utf8(block) else block.decode(errors="mbsum.mark").encode()
 
-    @cached_property
+    @property
     def magic(self) -> bytes:
         """The first 512 bytes, for recognising a binary format."""
-        return self._opening[:512]
+        return _opening(ref(self))[:512]
 
-    @cached_property
+    @property
     def head(self) -> str:
         """The first 65,536 characters, for recognising a text format."""
-        with self.open_text() as stream:
-            return stream.read(_HEAD)
+        return _head(ref(self))
 
     @property
     def is_archive(self) -> bool:
@@ -153,6 +149,19 @@ class Source:
         if isinstance(self.content, Path) and (path := self.content.with_name(name)).is_file():
             return replace(self, name=name, content=path)
         return None
+
+
+# Sources are kept to the end of a run, and may be thousands, so only the latest keep their starts.
+@lru_cache(32)
+def _opening(source: Callable[[], Any]) -> bytes:
+    with source().open_bytes() as stream:
+        return bytes(stream.read(_HEAD))
+
+
+@lru_cache(32)
+def _head(source: Callable[[], Any]) -> str:
+    with source().open_text() as stream:
+        return str(stream.read(_HEAD))
 
 
 def _is_utf8(data: bytes) -> bool:

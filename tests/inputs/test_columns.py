@@ -82,8 +82,8 @@ def test_renaming_the_columns_changes_nothing(names, dropped, rng, save):
     rng.shuffle(kept)
     usual = rows(**{name: COLUMNS[name] for name in kept})
     renamed = rows(**{new_names[name]: COLUMNS[name] for name in kept})
-    assert read(save(*renamed), *FIELDS) == read(save(*usual), *FIELDS)
-    assert read(save(*renamed), "text", "time") == [TEXTS, TIMES]
+    found = read(save(*renamed), "text", "time", *FIELDS)
+    assert found == [TEXTS, TIMES, *read(save(*usual), *FIELDS)]
 
 
 @pytest.mark.parametrize("separator", ",;\t|")

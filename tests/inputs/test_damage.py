@@ -99,11 +99,11 @@ def test_what_unpacks_out_of_all_proportion_is_refused(monkeypatch):
 
 def test_it_is_refused_before_its_records_are_read(monkeypatch):
     monkeypatch.setattr(limits, "_ALWAYS_UNPACKED", 30_000_000)
-    read, next_value = [], json_values._next_value
-    monkeypatch.setattr(json_values, "_next_value", lambda *a: read.append(1) or next_value(*a))
+    content = gzip.compress(b'{"text": "%s"}\n' % (b"a" * 987) * 70_000, compresslevel=6)
+    read = []
     with pytest.raises(mbsum.InputError, match="times its size"):
-        mbsum.read(gzip.compress(b'{"text": "%s"}\n' % (b"a" * 987) * 70_000))
-    assert len(read) < 10_000
+        read.extend(map(len, json_values.json_blocks(mbsum.Source("posts", content))))
+    assert 0 < sum(read) < 10_000
 
 
 def survives(posts):

@@ -54,7 +54,7 @@ def from_polars(
     """A lazy frame is read in slices, so it should be a file's, with nothing to compute."""
     rows = table.lazy()
     schema, height = rows.collect_schema(), rows.select(pl.len()).collect().item()
-    if height <= BATCH_ROWS:
+    if is_small := height <= BATCH_ROWS:
         rows = rows.collect().lazy()
 
     def slices(length: int, step: int) -> Iterator[pl.DataFrame]:
@@ -74,8 +74,8 @@ def from_polars(
             [cells_of(part[n]) if schema[n].is_nested() else part[n] for n in names]
         )
 
+    # The sample is spread over all rows, and is copied so that it keeps no slice in memory.
     step = height // SAMPLE + 1
-    is_small = height <= BATCH_ROWS
     sample: dict[str, list[str | None]] = {name: [] for name in names}
     for part in [rows.gather_every(step).collect()] if is_small else slices(1, step):
         for column in flat(part):

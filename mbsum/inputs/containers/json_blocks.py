@@ -3,7 +3,7 @@
 import gc
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias, TypedDict
@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypedDict
 import msgspec
 import polars as pl
 
-from mbsum.inputs.formats.mapping import RecordFormat
+from mbsum.inputs.formats.mapping import RecordFormat, Shape
 from mbsum.inputs.formats.paths import Batch, Record, routes
 from mbsum.inputs.formats.shapes import SHAPES, shapes_of
 
@@ -29,8 +29,9 @@ _Keys: TypeAlias = dict[str, "_Keys | None"]
 class BlockDecoder:
     """Once a file's format is known, it passes over what that format does not read."""
 
-    def __init__(self, needs_all_keys: bool) -> None:
-        self._needs_all_keys = needs_all_keys
+    def __init__(self, formats: Collection[Shape]) -> None:
+        """Records of any but these formats keep all their keys."""
+        self._formats = formats
         self._format: RecordFormat | None = None
 
     def decode(self, data: bytes, start: int) -> tuple[list[Record], int]:
@@ -50,7 +51,7 @@ class BlockDecoder:
         return [], start
 
     def _records(self, text: memoryview, is_list: bool) -> list[Record]:
-        whole = b"[%b]" % text if is_list else text
+        whole = b"".join([b"[", text, b"]"]) if is_list else text
 
         def decoded(kind: Any) -> list[Any]:
             if is_list:
@@ -59,9 +60,10 @@ class BlockDecoder:
 
         if (format := self._format) is None:
             records = decoded(Record)
-            if not self._needs_all_keys and len(text) > _LARGE_RECORD * len(records):
+            if self._formats and len(text) > _LARGE_RECORD * len(records):
                 commonest = Counter(shapes_of(Batch(records))).most_common(1)[0][0]
-                self._format = commonest if isinstance(commonest, RecordFormat) else None
+                if isinstance(commonest, RecordFormat) and commonest in self._formats:
+                    self._format = commonest
             return records
         records = decoded(_pruned(format))
         if others := _not_of(format, Batch(records)):

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -15,7 +15,9 @@ from mbsum.core.errors import InputError
 from mbsum.core.limits import LONGEST_JSON_VALUE, LONGEST_ROW, check_length
 from mbsum.inputs.containers.headers import ROWS_READ, find_header
 from mbsum.inputs.containers.json_blocks import BlockDecoder, uncollected
+from mbsum.inputs.formats.mapping import Shape
 from mbsum.inputs.formats.records import tabulate, tabulate_blocks
+from mbsum.inputs.formats.shapes import SHAPES
 from mbsum.plugin.source import Source
 
 _BLOCK = 1 << 18  # Its records stay in the processor's cache until they are columns.
@@ -120,13 +122,16 @@ def _items(stream: IO[str]) -> Iterator[Any]:
         raise InputError("The JSON list is cut short or damaged. Export it again.")
 
 
-def json_blocks(source: Source, start: int = 0) -> Iterator[list[Any]]:
+def json_blocks(
+    source: Source, start: int = 0, formats: Collection[Shape] = SHAPES
+) -> Iterator[list[Any]]:
     """The values after this many bytes, and the items of a top-level array. A damaged one is None.
 
     Outer brackets and commas only separate records, so an array needs no more memory than lines do,
-    and one that was never closed still gives its records.
+    and one that was never closed still gives its records. Of a record in one of ``formats``, keys
+    that the format does not read may be left out.
     """
-    decoder = BlockDecoder(needs_all_keys=bool(source.columns or source.group_by))
+    decoder = BlockDecoder(() if source.columns or source.group_by else formats)
     blocks = source.utf8_blocks(_BLOCK)
     data, at = b"", start
     # Doubling what is held keeps the time for one huge value in proportion to its length.

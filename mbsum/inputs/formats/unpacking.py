@@ -1,6 +1,5 @@
 """From any mix of pages, wrappers and posts to single records, each with its format."""
 
-from collections import OrderedDict, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
@@ -11,11 +10,10 @@ from mbsum.inputs.formats.group_values import cell_in
 from mbsum.inputs.formats.mapping import Envelope, RecordFormat, Shape, notice
 from mbsum.inputs.formats.paths import Batch, Record
 from mbsum.inputs.formats.shapes import SHAPES, shape_of, shapes_of
-from mbsum.inputs.formats.wrappers import unwrap
+from mbsum.inputs.formats.wrappers import have_own_text, unwrap
 from mbsum.plugin.source import Source
 
 _NAMES = frozenset(shape.name for shape in SHAPES)
-_NESTED = frozenset([list, dict, OrderedDict, defaultdict])
 _DEEPEST_ENVELOPE = 100
 _DEEPEST_KEY = 3
 _FEWEST_AT_ONCE = 20
@@ -52,6 +50,8 @@ class Unpacked:
     def add(
         self, values: list[Any], name: str = "", group: str | None = None, depth: int = 0
     ) -> None:
+        if depth > _DEEPEST_ENVELOPE:
+            values = [None] * len(values)
         if len(values) < _FEWEST_AT_ONCE or (batch := Batch(values)).types != {dict}:
             for value in values:
                 if isinstance(value, dict | Mapping):
@@ -61,23 +61,26 @@ class Unpacked:
                     self._append({}, _MALFORMED, group)
             return
         shapes = shapes_of(batch)
-        is_even = len(set(shapes)) == 1 and not self.source.group_by and depth <= _DEEPEST_ENVELOPE
-        if is_even and (isinstance(shapes[0], RecordFormat) or self._is_table(batch, shapes[0])):
-            known = self._met(shapes[0], name, values[0])
+        first, is_even = shapes[0], len(set(shapes)) == 1
+        if is_even and isinstance(first, RecordFormat):
             self.records += values
-            self.formats += [known] * len(values)
-            self.groups += [group] * len(values)
+            self.formats += [self._met(first, name, values[0])] * len(values)
+        elif is_even and first is None and (rows := self._as_rows(batch)):
+            self.records += rows
+            self.formats += [None] * len(values)
         else:
             for record, shape in zip(values, shapes, strict=True):
                 self._add_one(record, shape, name, group, depth)
+            return
+        if self.source.group_by:
+            self.groups += [self._group_of(record, group) for record in values]
+        else:
+            self.groups += [group] * len(values)
 
     def _add_one(
         self, record: Record, shape: Shape | None, name: str, group: str | None, depth: int
     ) -> None:
-        if depth > _DEEPEST_ENVELOPE:
-            return self._append({}, _MALFORMED, group)
-        if self.source.group_by and (own := cell_in(record, self.source.group_by)) is not None:
-            group = own
+        group = self._group_of(record, group)
         if isinstance(shape, RecordFormat):
             return self._append(record, self._met(shape, name, record), group)
         if isinstance(shape, Envelope):
@@ -97,28 +100,34 @@ class Unpacked:
         self.formats.append(known)
         self.groups.append(group)
 
-    def _met(self, format: Shape | None, name: str, record: Record) -> Known | None:
-        if not isinstance(format, RecordFormat):
-            return None
+    def _group_of(self, record: Record, outer: str | None) -> str | None:
+        own = cell_in(record, self.source.group_by) if self.source.group_by else None
+        return outer if own is None else own
+
+    def _met(self, format: RecordFormat, name: str, record: Record) -> Known:
         name = name or format.name
         if format.name and name not in self.source.formats:
             self.source.formats[name] = _described(format)
             self.source.keys.update(dict.fromkeys(flattened(record, 2)))
         return Known(format, name)
 
-    def _is_table(self, records: Batch, shape: Shape | None) -> bool:
-        """Whether all are flat already, and none has to be looked into."""
-        cells = chain.from_iterable(map(dict.values, records.values))
-        return (
-            shape is None
-            and all(type(key) is str for key in records.keys)
-            and _NESTED.isdisjoint(map(type, cells))
-            and not any(self._is_error(record) for record in records.values if "text" not in record)
-        )
+    def _as_rows(self, batch: Batch) -> list[Record] | None:
+        """Records of no known format, flattened, unless one may be a wrapper or an error."""
+        records = batch.values
+        types = set(map(type, chain.from_iterable(map(dict.values, records))))
+        is_flat = not any(issubclass(kind, dict) for kind in types)
+        is_nested = not is_flat or any(issubclass(kind, list) for kind in types)
+        if is_nested and not have_own_text(batch, self.source.columns):
+            return None
+        if any(self._is_error(record) for record in records if "text" not in record):
+            return None
+        if is_flat and all(type(key) is str for key in batch.keys):
+            return records
+        return [flattened(record, _DEEPEST_KEY) for record in records]
 
     def _is_error(self, record: Record) -> bool:
-        is_amid_posts = not _NAMES.isdisjoint(self.source.formats)
-        return "text" not in record and notices.is_error(record, is_amid_posts)
+        formats = self.source.formats
+        return "text" not in record and notices.is_error(record, not _NAMES.isdisjoint(formats))
 
 
 def flattened(record: Record, levels: int, prefix: str = "") -> Record:

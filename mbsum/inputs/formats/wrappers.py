@@ -5,7 +5,7 @@ from typing import Any
 
 from mbsum.inputs.columns.kinds import count_words
 from mbsum.inputs.columns.names import is_of_something_else, recognise
-from mbsum.inputs.formats.paths import Record
+from mbsum.inputs.formats.paths import Batch, Record
 
 _USUAL_KEYS = {"data", "feed", "items", "ordereditems", "posts", "results", "statuses", "tweets"}
 _ACCOUNT_KEYS = ("users", "accounts", "authors", "profiles")
@@ -68,6 +68,14 @@ def unwrap(
     if not chosen and len(posts := list(filter(is_post, inner))) == 1:
         return posts
     return next(filter(None, (unwrap(value, chosen, is_known) for value in inner)), None)
+
+
+def have_own_text(records: Batch, chosen: Mapping[str, str]) -> bool:
+    """Whether each has a string where its text should be, so that `unwrap` would give None."""
+    keys = recognise(sorted(map(str, records.keys)), chosen).get("text", [])
+    if not keys or keys[0].lower() in _USUAL_KEYS:
+        return False
+    return all(type(record.get(keys[0])) is str for record in records.values)
 
 
 def _is_styled(part: Record) -> bool:

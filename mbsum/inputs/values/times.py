@@ -19,6 +19,7 @@ _COMMON = {
     "%Y-%m-%d %H:%M:%S+00:00": True,
     "%Y-%m-%dT%H:%M:%S%.f%#z": True,
     "%Y-%m-%d %H:%M:%S%.f%#z": True,
+    "%a %b %d %H:%M:%S +0000 %Y": True,
     "%a %b %d %H:%M:%S %z %Y": True,
     "%a %b %d %H:%M:%S UTC %Y": True,
     "%Y-%m-%dT%H:%M:%S%.f": False,
@@ -77,8 +78,8 @@ def _parse(frame: pl.DataFrame, names: Sequence[str], order: str | None) -> list
             break
         # A layout that fails is slow, so each is tried on a few values first.
         sample = text.gather(rest.gather_every(len(rest) // 20 + 1))
-        if sample.str.strptime(UTC_TIME, layout, strict=False).count():
-            parsed = text.gather(rest).str.strptime(UTC_TIME, layout, strict=False, cache=False)
+        if _read_as(layout, sample).count():
+            parsed = _read_as(layout, text.gather(rest))
             parsed = parsed.set((parsed.dt.year() < 100).fill_null(False), None)
             times, has_zone = times.scatter(rest, parsed), has_zone.scatter(rest, is_zoned)
             rest = rest.filter(parsed.is_null())
@@ -87,6 +88,12 @@ def _parse(frame: pl.DataFrame, names: Sequence[str], order: str | None) -> list
         times = times.scatter(rest, readings[order] if order else _settle_order(readings, names))
         has_zone = has_zone.scatter(rest, readings["has_zone"])
     return [times, has_zone]
+
+
+def _read_as(layout: str, text: pl.Series) -> pl.Series:
+    if layout.startswith("%a "):  # Polars is four times as quick without a weekday.
+        layout, text = layout.removeprefix("%a "), text.str.slice(len("Mon "))
+    return text.str.strptime(UTC_TIME, layout, strict=False, cache=False)
 
 
 def _settle_order(readings: pl.DataFrame, names: Sequence[str]) -> pl.Series:
