@@ -41,6 +41,7 @@ CSV, LINES = table(*RECORDS), lines(*RECORDS)
         (json.dumps(RECORDS)[:-20], "5"),
         (json.dumps(RECORDS, indent=2)[:-20], "5"),
         (json.dumps(RECORDS, indent=2).replace('"2"', "2x"), "2"),
+        ("// Collected in March\n" + json.dumps(RECORDS, indent=2), "none"),
         (CSV[:-10], "5"),
         (CSV.replace('2, más"', "2, más"), "2"),
         (CSV.replace('2, más"', '2, más",x,y'), "2"),

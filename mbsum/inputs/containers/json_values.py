@@ -35,13 +35,13 @@ _DECODER = json.JSONDecoder(strict=False)
 
 class JsonReader:
     def recognises(self, source: Source) -> bool:
-        # The first line may be the tail of a record, where a file was split by size.
-        second_line = source.head.partition("\n")[2]
+        # The first line may be a remark, or the tail of a record where a file was split by size.
+        below = source.head.partition("\n")[2]
         return source.is_text and bool(
             _OPENS_RECORD.match(source.head)
             or _OPENS_LIST.match(source.head)
             or _EVENT_STREAM.match(source.head)
-            or _HAS_RECORD_LINE.match(second_line)
+            or _HAS_RECORD_LINE.match(re.sub(r"\A\[\s*", "", below))
             or (source.suffix in (".json", ".jsonl", ".ndjson") and _may_be_json(source.head))
         )
 
