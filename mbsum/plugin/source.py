@@ -4,13 +4,14 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO, Any, Self
+from weakref import ref
 
-import chardet
+import polars as pl
 from xopen import xopen
 
 from mbsum.core.errors import InputError
@@ -76,14 +77,17 @@ class Source:
                 pass
 
     @cached_property
-    def _opening(self) -> bytes:
-        with self.open_bytes() as stream:
-            return stream.read(_HEAD)
-
-    @cached_property
     def detected_encoding(self) -> str:
+        opening = _opening(ref(self))
+        # Most files are UTF-8, and loading chardet takes longer than reading a small one.
+        with suppress(UnicodeDecodeError):
+            text, _ = codecs.utf_8_decode(opening, None, len(opening) < _HEAD)
+            if "\0" not in text:
+                return "utf-8-sig" if text.startswith("\ufeff") else "utf-8"
+        import chardet
+
         found = chardet.detect(
-            self._opening, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
+            opening, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8"
         )
         # A file that begins in ASCII may go on in UTF-8.
         return (found["encoding"] or "utf-8").replace("ascii", "utf-8")
@@ -94,16 +98,36 @@ class Source:
         with self.open_bytes() as stream:
             yield io.TextIOWrapper(stream, self.encoding or self.detected_encoding, "mbsum.mark")
 
-    @cached_property
+    def utf8_blocks(self, size: int) -> Iterator[bytes]:
+        """What `open_text` gives, in UTF-8. If the file is in UTF-8, it is not even decoded."""
+        encoding = codecs.lookup(self.encoding or self.detected_encoding).name
+        if encoding not in ("utf-8", "utf-8-sig"):
+            with self.open_text() as text:
+                while characters := text.read(size):
+                    yield characters.encode(errors="replace")
+            return
+        with self.open_bytes() as stream:
+            rest = stream.read(3).removeprefix(codecs.BOM_UTF8) if encoding != "utf-8" else b""
+            while block := rest + stream.read(size):
+                # A block ends neither inside a character nor between CR and LF.
+                for _ in range(4):
+                    rest = stream.read(1)
+                    if not (b"\x80" <= rest < b"\xc0" or block[-1:] + rest == b"\r\n"):
+                        break
+                    block, rest = block + rest, b""
+                if b"\r" in block:
+                    block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                yield block if _is_utf8(block) else block.decode(errors="mbsum.mark").encode()
+
+    @property
     def magic(self) -> bytes:
         """The first 512 bytes, for recognising a binary format."""
-        return self._opening[:512]
+        return _opening(ref(self))[:512]
 
-    @cached_property
+    @property
     def head(self) -> str:
         """The first 65,536 characters, for recognising a text format."""
-        with self.open_text() as stream:
-            return stream.read(_HEAD)
+        return _head(ref(self))
 
     @property
     def is_archive(self) -> bool:
@@ -125,6 +149,28 @@ class Source:
         if isinstance(self.content, Path) and (path := self.content.with_name(name)).is_file():
             return replace(self, name=name, content=path)
         return None
+
+
+# Sources are kept to the end of a run, and may be thousands, so only the latest keep their starts.
+@lru_cache(32)
+def _opening(source: Callable[[], Any]) -> bytes:
+    with source().open_bytes() as stream:
+        return bytes(stream.read(_HEAD))
+
+
+@lru_cache(32)
+def _head(source: Callable[[], Any]) -> str:
+    with source().open_text() as stream:
+        return str(stream.read(_HEAD))
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Polars checks ten times as fast as Python decodes, and lets other threads run."""
+    try:
+        pl.Series([data]).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return False
+    return True
 
 
 def suffix_of(name: str) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 from mbsum.core.errors import InputError
 from mbsum.core.interrupts import scratch_folder
 from mbsum.inputs.columns.kinds import SAMPLE, Column
-from mbsum.inputs.containers.batches import BATCH_ROWS
+from mbsum.inputs.formats.batches import BATCH_ROWS
 from mbsum.inputs.formats.group_values import cells_of, column_named
 from mbsum.inputs.formats.records import tabulate
 from mbsum.inputs.formats.tables import Layout, as_text
@@ -54,7 +54,7 @@ def from_polars(
     """A lazy frame is read in slices, so it should be a file's, with nothing to compute."""
     rows = table.lazy()
     schema, height = rows.collect_schema(), rows.select(pl.len()).collect().item()
-    if height <= BATCH_ROWS:
+    if is_small := height <= BATCH_ROWS:
         rows = rows.collect().lazy()
 
     def slices(length: int, step: int) -> Iterator[pl.DataFrame]:
@@ -74,8 +74,8 @@ def from_polars(
             [cells_of(part[n]) if schema[n].is_nested() else part[n] for n in names]
         )
 
+    # The sample is spread over all rows, and is copied so that it keeps no slice in memory.
     step = height // SAMPLE + 1
-    is_small = height <= BATCH_ROWS
     sample: dict[str, list[str | None]] = {name: [] for name in names}
     for part in [rows.gather_every(step).collect()] if is_small else slices(1, step):
         for column in flat(part):
