@@ -74,7 +74,9 @@ class Result(ABC):
 
     def to_pandas(self) -> Any:
         """`to_polars` as a pandas frame. Its types allow gaps, so no count becomes a float."""
-        return self.to_polars().to_pandas(use_pyarrow_extension_array=True)
+        from mbsum.outputs.tables import as_pandas
+
+        return as_pandas(self)
 
     def render(self, format: str = "text") -> str:
         return FORMATS.render(self, format)

@@ -27,12 +27,27 @@ _COLUMNS: dict[str, Any] = {
     **{"support_posts": pl.Int64, "support_accounts": pl.Int64, "superseded_by": pl.String},
     **{"pinned": pl.Boolean, "new": pl.Boolean},
 }
+_PANDAS_TYPES = {
+    pl.String(): "string",
+    pl.Int64(): "Int64",
+    pl.Float64(): "Float64",
+    pl.Boolean(): "boolean",
+    _TIME: "datetime64[us, UTC]",
+}
 _IDS = ("id", "group", "superseded_by")
 _NEGATIVE_ID = re.compile(r"-[\w-]+")
 
 
 def as_frame(result: Result) -> pl.DataFrame:
     return pl.DataFrame(_records(result), {name: _COLUMNS[name] for name in _header(result)})
+
+
+def as_pandas(result: Result) -> Any:
+    """Built from lists, as Polars' own conversion needs PyArrow."""
+    import pandas as pd  # type: ignore[import-untyped]
+
+    columns = {c.name: pd.array(c.to_list(), _PANDAS_TYPES[c.dtype]) for c in as_frame(result)}
+    return pd.DataFrame(columns)
 
 
 def as_csv(result: Result) -> str:

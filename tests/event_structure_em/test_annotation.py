@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 import pytest
-import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -31,9 +30,20 @@ def annotate(*posts):
     return Annotations.of(corpus, np.arange(len(corpus.leads)), ANNOTATOR)
 
 
-def test_tokens_are_spacys():
-    text = "Dr. Quill (52) can't re-open the U.S. plant: it's $4.5m short... isn't it?"
-    assert spelt(split(text)) == [token.text for token in spacy.blank("en")(text)]
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("Dr. Quill (52) can't re-open it.", "Dr. Quill ( 52 ) ca n't re - open it ."),
+        ("The U.S. plant: it’s $4.5m short...", "The U.S. plant : it ’s $ 4.5 m short ..."),
+        ("O'Dell's 21st G-20 trip, 5stars", "O'Dell 's 21st G-20 trip , 5 stars"),
+        (
+            "a.b@example.org or @ada.social.example!",
+            "a.b@example.org or @ada.social.example !",
+        ),
+    ],
+)
+def test_tokens(text, tokens):
+    assert spelt(split(text)) == tokens.split()
 
 
 def test_links_handles_and_hashtags_stay_whole():
@@ -161,3 +171,11 @@ def test_language(text, is_english):
     others = ["The bridge is closed until the morning", "Crews are still working on the road"]
     corpus = mbsum.Corpus(mbsum.read({"id": n, "text": t} for n, t in enumerate([text, *others])))
     assert Annotations.of(corpus, np.arange(3), ANNOTATOR).is_understood[0] == is_english
+
+
+def test_plain_english_still_sets_the_language_of_a_doubtful_text_and_a_label_overrules_it():
+    english = [f"The road to {place} is closed" for place in ("Elm", "Oak", "Ash", "Fir", "Yew")]
+    spanish = ["El río se desbordó durante la noche", "Cerraron todos los puentes de la ciudad"]
+    labelled = {"text": "This is what they called the end", "lang": "fr"}
+    found = annotate(*english, *spanish, "Radio Velmora", labelled).is_understood
+    assert found.tolist() == [*[True] * 5, False, False, True, False]

@@ -2,11 +2,11 @@
 
 import itertools
 import json
+import sys
 
 import networkx as nx
 import numpy as np
 import pytest
-import spacy
 
 import mbsum
 from mbsum_event_structure_em.structures.observations import author_pools
@@ -44,6 +44,8 @@ def graphs_of(summary):
 
 
 def save_pipeline(folder, language, verbs, place):
+    import spacy
+
     pipeline = spacy.blank(language)
     rules = pipeline.add_pipe("attribute_ruler")
     rules.add([[{"LOWER": {"IN": verbs}}]], {"POS": "VERB", "MORPH": "Tense=Past"})
@@ -217,6 +219,13 @@ def test_a_spacy_pipeline_brings_its_own_language(tmp_path):
     assert spanish.scores.details["annotation"]["with_events"] == len(SPANISH)
     for others in (FLOOD, ["Река вышла из берегов"]):
         assert "knows (es)" in run(records(*others), annotator=folder).notes[0]
+
+
+def test_without_spacy_only_another_annotator_is_refused(monkeypatch):
+    monkeypatch.setitem(sys.modules, "spacy", None)
+    assert run(records(*FLOOD)).entries
+    with pytest.raises(mbsum.OptionError, match=r'pip install "\.\[spacy\]"'):
+        run("absent.jsonl", annotator="en_core_web_sm")
 
 
 def test_the_command(cli, tmp_path):

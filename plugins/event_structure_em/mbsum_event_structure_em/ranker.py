@@ -1,6 +1,7 @@
 """The ranker ``event-em``."""
 
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,6 @@ from mbsum import (
 from mbsum_event_structure_em.annotation.annotations import Annotations
 from mbsum_event_structure_em.annotation.builtin import BuiltinAnnotator
 from mbsum_event_structure_em.annotation.mentions import EVENT, IS_ENTITY
-from mbsum_event_structure_em.annotation.spacy_pipeline import SpacyAnnotator
 from mbsum_event_structure_em.annotation.tagging import Annotator
 from mbsum_event_structure_em.structures.graphs import as_graphml, as_node_link, structure_graphs
 from mbsum_event_structure_em.structures.observations import Observations, author_pools
@@ -104,6 +104,13 @@ class EventEmRanker:
     def _load_annotator(self) -> Annotator:
         if self.annotator == "builtin":
             return BuiltinAnnotator.load()
+        if not find_spec("spacy"):
+            raise OptionError(
+                f"The annotator {self.annotator!r} needs spaCy. In mbsum's checkout, run: "
+                'pip install ".[spacy]"'
+            )
+        from mbsum_event_structure_em.annotation.spacy_pipeline import SpacyAnnotator
+
         return SpacyAnnotator.load(self.annotator)
 
 

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 import httpx2
 import msgspec
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
 from mbsum import OptionError, OutageError, ServiceError, progress
 from mbsum_networks.logins import is_loopback, same_origin
@@ -74,17 +73,17 @@ class Client:
             json=body,
             headers={"Authorization": f"Bearer {token}"} if token else {},
         )
-        retrying = Retrying(
-            retry=retry_if_exception_type(OutageError),
-            stop=lambda state: (
-                state.attempt_number >= (tries if self._was_reached else _TRIES_TO_FIND_THE_SERVER)
-            ),
-            wait=wait_exponential(multiplier=0.5),
-            sleep=pause,
-            before_sleep=_announce_retry,
-            reraise=True,
-        )
-        return retrying(self._within_the_limit, request)
+        failures = 0
+        while True:
+            try:
+                return self._within_the_limit(request)
+            except OutageError as outage:
+                failures += 1
+                if failures >= (tries if self._was_reached else _TRIES_TO_FIND_THE_SERVER):
+                    raise
+                wait = 2**failures / 4
+                progress(f"{outage.cause} Trying again in {wait:g} s.", slow=True)
+                pause(wait)
 
     def decode(self, response: httpx2.Response, shape: type[_Shape]) -> _Shape:
         try:
@@ -182,8 +181,3 @@ def _unix_time(text: str) -> float | None:
             moment = parse(text)
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     return None
-
-
-def _announce_retry(state: RetryCallState) -> None:
-    if state.outcome and isinstance(error := state.outcome.exception(), OutageError):
-        progress(f"{error.cause} Trying again in {state.upcoming_sleep:g} s.", slow=True)

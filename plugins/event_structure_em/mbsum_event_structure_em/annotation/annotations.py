@@ -15,8 +15,11 @@ from mbsum_event_structure_em.annotation.mentions import (
 )
 from mbsum_event_structure_em.annotation.relations import identities, precedences
 from mbsum_event_structure_em.annotation.tagging import Annotator
+from mbsum_event_structure_em.annotation.words import Words
 
 _LONGEST_READ = 2000
+_ONLY_ENGLISH = """the and that this with from you your they their them we our what who which when
+    how why about after been has have had are were not would should could it its to of for is be"""
 _REPOST_PREFIX = r"^(?:\s*(?i:RT) ?@[\w.@-]*\w:?)+"
 
 
@@ -47,10 +50,10 @@ class Annotations:
             posts["text"].str.replace(_REPOST_PREFIX, "").str.head(_LONGEST_READ)
         )
         words = tagging.words
-        is_understood = _are_in(annotator.language, corpus, texts)
+        is_understood = _are_in(annotator.language, corpus, corpus.leads[texts], words)
         foreign = np.flatnonzero(~is_understood)
 
-        tagged = find_mentions(tagging, corpus, annotator.language)
+        tagged = find_mentions(tagging, corpus, annotator.stop_words)
         tagged = tagged.filter(is_understood[tagged["text"].to_numpy()])
         plain = plain_mentions(corpus, texts[foreign])
         plain = plain.with_columns(text=foreign[plain["text"].to_numpy()])
@@ -68,7 +71,13 @@ class Annotations:
         )
 
 
-def _are_in(language: str, corpus: Corpus, texts: Ints) -> Bools:
+def _are_in(language: str, corpus: Corpus, rows: Ints, words: Words) -> Bools:
     if language == "xx":  # spaCy's code for a pipeline of many languages.
-        return np.ones(len(texts), bool)
-    return corpus.languages(corpus.leads[texts]).is_in([language, "und"]).to_numpy()
+        return np.ones(len(rows), bool)
+    is_unlabelled = corpus.posts["lang"].gather(rows).is_null().to_numpy()
+    is_plain = (language == "en") & is_unlabelled & (words.count(words.among(_ONLY_ENGLISH)) >= 2)
+    # Identifying is slow, so one plainly English post stands in for them all. They cannot be left
+    # out, as a doubtful text gets the commonest language of those that are asked about.
+    asked = np.where(is_plain, rows[is_plain.argmax()], rows)
+    is_in: Bools = is_plain | corpus.languages(asked).is_in([language, "und"]).to_numpy()
+    return is_in

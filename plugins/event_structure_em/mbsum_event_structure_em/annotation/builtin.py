@@ -16,6 +16,17 @@ from mbsum_event_structure_em.annotation.words import HANDLE, Words
 # F1 on held-out training data is flat from 0.25 to 0.45, and posts need the recall.
 _EVENT_ABOVE = 0.25
 _ENTITY_ABOVE = 0.3
+# Grammar, small numbers and light verbs, which the stream's own stop words leave in.
+_GRAMMAR = (
+    "n't 's 'm 'd 're 've 'll ca wo may",
+    "across along among around behind below beyond down onto per toward towards",
+    "upon within without",
+    "another either else enough every few least less neither none others several",
+    "anyone anything everyone everything nobody nothing someone something whatever whether",
+    "almost already although always back however never often quite rather though unless well",
+    "one two three four five six seven eight nine ten first last next",
+    "become call give go keep made make please put see take",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +37,7 @@ class BuiltinAnnotator:
     tenses: MaxEnt
     entities: MaxEnt
     language: ClassVar[str] = "en"
+    stop_words: ClassVar[frozenset[str]] = frozenset(" ".join(_GRAMMAR).split())
     most_texts: ClassVar[int] = 30_000
 
     @classmethod

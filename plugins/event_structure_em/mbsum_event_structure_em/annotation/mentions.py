@@ -5,7 +5,7 @@ import polars as pl
 
 from mbsum import Corpus, Ints, TokenKind, rank_within
 from mbsum_event_structure_em.annotation.tagging import Tagging
-from mbsum_event_structure_em.annotation.words import stemmed, stop_words
+from mbsum_event_structure_em.annotation.words import stemmed
 
 EVENT, QUANTITY, WORD = "event", "quantity", "word"
 IS_ENTITY = ~pl.col("kind").is_in([EVENT, QUANTITY, WORD])
@@ -16,7 +16,7 @@ _INFLECTION_VOTES = 3
 _MOST_PLAIN = 200  # About as many as are tagged in the longest text.
 
 
-def find_mentions(tagging: Tagging, corpus: Corpus, language: str) -> pl.DataFrame:
+def find_mentions(tagging: Tagging, corpus: Corpus, stop_words: frozenset[str]) -> pl.DataFrame:
     """Rows of ``text``, ``token``, ``key``, ``label``, ``kind`` and ``tense``, in reading order.
 
     A kind is `EVENT`, an entity's kind, `QUANTITY`, or `WORD` for what else takes part. Each
@@ -24,7 +24,7 @@ def find_mentions(tagging: Tagging, corpus: Corpus, language: str) -> pl.DataFra
     """
     words = tagging.words
     host_stop_words = corpus.tokens.vocabulary.filter(corpus.tokens.are(TokenKind.STOP_WORD))
-    is_content = words.spelt(_READABLE) & ~words.among(stop_words(language) | {*host_stop_words})
+    is_content = words.spelt(_READABLE) & ~words.among(stop_words | {*host_stop_words})
     tokens = np.flatnonzero(is_content)
     names = tagging.entities.select(token=pl.int_ranges("token", "stop"), kind="kind").explode(
         "token"

@@ -41,6 +41,10 @@ class SpacyAnnotator:
     def language(self) -> str:
         return self.pipeline.lang or "xx"
 
+    @property
+    def stop_words(self) -> frozenset[str]:
+        return frozenset(self.pipeline.Defaults.stop_words)
+
     def tag(self, texts: pl.Series) -> Tagging:
         rows = [
             (text, token.text, token.pos_, _tense(token), token.ent_iob_, token.ent_type_)

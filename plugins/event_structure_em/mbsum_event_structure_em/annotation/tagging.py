@@ -30,5 +30,9 @@ class Annotator(Protocol):
     def most_texts(self) -> int:
         """How many texts it gets through in a time that a user will wait."""
 
+    @property
+    def stop_words(self) -> frozenset[str]:
+        """Those that name nothing in its language, beside the stream's own stop words."""
+
     def tag(self, texts: pl.Series) -> Tagging:
         """Find the events and entities of each text."""

@@ -1,23 +1,33 @@
 """Texts as one array of tokens, with their case and punctuation kept."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
-import spacy
 import Stemmer
-from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
-from spacy.vocab import Vocab
 
 from mbsum import Bools, Ints
 
-LINK = r"^(?i:https?:|www\.|pic\.twitter\.com/)"
+_LINK_START = r"(?i:https?:|www\.|pic\.twitter\.com/)"
 HANDLE = r"^@\w"
-_WHOLE = rf"{LINK}|^[#@]\w+$|^\S{{100}}"  # spaCy takes quadratic time over a very long chunk.
-_CHUNK = r"[^\s\x1c-\x1f]+"  # Python, and so spaCy, counts four control characters as space.
-_BATCH = 20_000
+_CONTROL_SPACE = r"[\x1c-\x1f]"  # Python counts these four control characters as white space.
+_CLITIC = r"(?i:n['’]t|['’](?:s|m|d|re|ve|ll))(?-u:\b)"
+_TOKEN = "|".join(
+    [
+        rf"{_LINK_START}\S*",
+        r"[\w.+-]*@\w+(?:[.@]\w+)*",  # A handle or an email address.
+        r"#\w+",
+        r"(?:[A-Za-z]\.){2,}|(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Gov|Sen|Rep|Gen|Inc|Corp|Co|Ltd|Jr)\.",
+        _CLITIC,
+        r"\d+(?:[.,:]\d+)*(?:(?:st|nd|rd|th)(?-u:\b))?",
+        r"\w+(?:['’&]\w+|\.[a-z]+|-\d+)*",  # As in "O'Hare", "example.org" and "G-20".
+        r"\.{2,}|-{2,}",
+        r"\S",
+    ]
+)
+"""The first kind of token that fits is taken."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +41,10 @@ class Words:
 
     @classmethod
     def split(cls, texts: pl.Series) -> Self:
-        """Tokenise with spaCy, which sees each distinct white-space chunk only once."""
-        uses = texts.str.extract_all(_CHUNK).to_frame("chunk").with_row_index("text")
-        uses = uses.explode("chunk").drop_nulls()
-        chunks = uses["chunk"].unique(maintain_order=True)
-        is_whole = chunks.str.contains(_WHOLE)
-        whole, compound = chunks.filter(is_whole), chunks.filter(~is_whole)
-        pieces = pl.concat(
-            [pl.DataFrame({"chunk": whole, "token": whole}), _pieces(compound)], how="vertical"
-        )
-        tokens = uses.join(pieces, on="chunk", maintain_order="left_right")
+        """As in the Penn Treebank, "can't" becomes "ca" and "n't", and a hyphen stands alone."""
+        spaced = texts.str.replace_all(_CONTROL_SPACE, " ").str.replace_all(_CLITIC, " $0")
+        found = spaced.str.extract_all(_TOKEN).to_frame("token").with_row_index("text")
+        tokens = found.explode("token").drop_nulls()
         return cls.of(tokens["token"], tokens["text"].to_numpy(), len(texts))
 
     @classmethod
@@ -56,7 +60,7 @@ class Words:
         """Each spelling in lower case, without a hashtag's sign. Links and handles are masked."""
         spelling = pl.col("spelling")
         form = (
-            pl.when(spelling.str.contains(LINK))
+            pl.when(spelling.str.contains(f"^{_LINK_START}"))
             .then(pl.lit("<link>"))
             .when(spelling.str.contains(r"@\w"))
             .then(pl.lit("<handle>"))
@@ -92,10 +96,6 @@ class Words:
         return np.where(is_inside, values[clipped], outside)
 
 
-def stop_words(language: str) -> frozenset[str]:
-    return frozenset(spacy.util.get_lang_class(language).Defaults.stop_words)
-
-
 def numbered(values: pl.Series) -> tuple[Ints, pl.Series]:
     """Each value's place among the sorted distinct values, and those values."""
     distinct = values.unique().sort()
@@ -105,33 +105,3 @@ def numbered(values: pl.Series) -> tuple[Ints, pl.Series]:
 
 def stemmed(forms: pl.Series) -> pl.Series:
     return pl.Series(Stemmer.Stemmer("english", 0).stemWords(forms.to_list()), dtype=pl.String)
-
-
-def _pieces(chunks: pl.Series) -> pl.DataFrame:
-    """The tokens of each chunk, in order. One long document is far faster than many short ones."""
-    tokens: list[str] = []
-    for start in range(0, len(chunks), _BATCH):
-        # Line breaks are tokens, so no rule of spaCy's can match across two chunks.
-        document = _tokenizer()("\n".join(chunks[start : start + _BATCH]))
-        tokens += [spelling for token in document if (spelling := token.text) != "\n"]
-    spelt = pl.Series(tokens, dtype=pl.String)
-    chunk_of = chunks.str.len_chars().cum_sum().search_sorted(spelt.str.len_chars().cum_sum())
-    return pl.DataFrame({"chunk": chunks.gather(chunk_of), "token": spelt})
-
-
-@cache
-def _tokenizer() -> Tokenizer:
-    """spaCy's English rules, except that a hashtag stays whole.
-
-    A bare vocabulary works out no attributes of new words, which is most of the usual cost.
-    """
-    english = spacy.util.get_lang_class("en").Defaults
-    prefixes = [prefix for prefix in english.prefixes or () if prefix != "#"]
-    return Tokenizer(
-        Vocab(),
-        rules=english.tokenizer_exceptions,
-        prefix_search=spacy.util.compile_prefix_regex(prefixes).search,
-        suffix_search=spacy.util.compile_suffix_regex(english.suffixes or ()).search,
-        infix_finditer=spacy.util.compile_infix_regex(english.infixes or ()).finditer,
-        url_match=english.url_match,
-    )

@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
 
 from mbsum import Floats, Sparse
 
@@ -94,8 +93,11 @@ class Mixture:
             channel.counts @ np.log(emission.mixed)
             for channel, emission in zip(channels, self.emissions, strict=True)
         )
-        likelihoods = logsumexp(joint, axis=1)
-        return np.exp(joint - likelihoods[:, None]), likelihoods
+        # One exponential serves both results: this is the inner loop.
+        highest = joint.max(axis=1, keepdims=True)
+        odds = np.exp(joint - highest)
+        total = odds.sum(axis=1, keepdims=True)
+        return odds / total, (highest + np.log(total))[:, 0]
 
     def maximise(self, channels: Sequence[Channel], posterior: Floats) -> Self:
         """The M-step. ψ depends only on item and structure, so it factors out of the sums."""

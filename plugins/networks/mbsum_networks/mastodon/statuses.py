@@ -71,6 +71,7 @@ def _withheld(status: Record) -> str | None:
         return "private"
     if account.get("suspended") or account.get("limited"):
         return "hidden by moderators"
+    # Stricter than the reader of files: Mastodon asks any tool that searches to obey `indexable`.
     if account.get("indexable") is False or account.get("noindex"):
         return "opted out"
     return _withheld(status["reblog"]) if status.get("reblog") else None
