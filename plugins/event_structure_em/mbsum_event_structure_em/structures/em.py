@@ -29,6 +29,14 @@ class Channel:
         uses = counts.sum(axis=0) + 0.5
         return cls(counts, uses / uses.sum())
 
+    @cached_property
+    def by_item(self) -> Sparse:
+        return self.counts.T.tocsr()
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.counts.sum())
+
     @property
     def smoothing(self) -> float:
         """β and γ start from this many observations, spread as the background is."""
@@ -39,7 +47,7 @@ class Channel:
 
         With a weaker prior, each structure swallows the background and its share runs to 1.
         """
-        return 3 * float(self.counts.sum() + 1) / structures
+        return 3 * (self.total + 1) / structures
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +111,7 @@ class Mixture:
         """The M-step. ψ depends only on item and structure, so it factors out of the sums."""
         emissions = []
         for channel, emission in zip(channels, self.emissions, strict=True):
-            uses = channel.counts.T @ posterior
+            uses = channel.by_item @ posterior
             own = uses * emission.belonging
             emissions.append(Emission.estimate(channel, own, uses.sum(axis=0)))
         sizes = posterior.sum(axis=0) + 1
@@ -126,7 +134,7 @@ class Mixture:
         """From a guess at φ, with every ψ at one half."""
         emissions = []
         for channel in channels:
-            uses = channel.counts.T @ posterior
+            uses = channel.by_item @ posterior
             emissions.append(Emission.estimate(channel, uses / 2, uses.sum(axis=0)))
         structures = posterior.shape[1]
         return cls(np.full(structures, 1 / structures), tuple(emissions))

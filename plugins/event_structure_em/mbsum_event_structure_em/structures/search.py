@@ -20,7 +20,9 @@ _SEED_TRIALS = 4
 
 def fit_best(channels: Sequence[Channel], structures: int, restarts: int, rng: Generator) -> Fit:
     """Climb a few steps from each start, and the rest of the way from the highest."""
-    best = _best_start(channels, structures, restarts, rng)
+    vectors = _vectors(channels)
+    trials = (_trial(channels, vectors, structures, rng) for _ in range(restarts))
+    best = max(trials, key=lambda fit: fit.objectives[-1])
     rest = climb(best.mixture, channels, _MOST_STEPS - _TRIAL_STEPS)
     return Fit(rest.mixture, best.objectives + rest.objectives[1:], rest.converged)
 
@@ -32,9 +34,10 @@ def choose_count(channels: Sequence[Channel], rng: Generator) -> int:
         return 1
     parts = np.array_split(documents, _FOLDS)[: -(-_ENOUGH_HELD_OUT * _FOLDS // len(documents))]
     folds = [_split(channels, np.setdiff1d(documents, part), part) for part in parts]
+    fitting = [(seen, _vectors(seen), unseen) for seen, unseen in folds]
 
     def predict(count: int) -> Floats:
-        fits = ((_best_start(seen, count, 1, rng), unseen) for seen, unseen in folds)
+        fits = ((_trial(seen, vectors, count, rng), unseen) for seen, vectors, unseen in fitting)
         return np.concatenate([fit.mixture.expect(unseen)[1] for fit, unseen in fits])
 
     # Every count is tried: on a varied stream, a few structures often do worse than one or many.
@@ -55,12 +58,14 @@ def _split(
     ]
 
 
-def _best_start(channels: Sequence[Channel], structures: int, restarts: int, rng: Generator) -> Fit:
+def _vectors(channels: Sequence[Channel]) -> Sparse:
+    """A unit row for each document, in which rare items count most."""
     weighted = [channel.counts * -np.log(channel.background) for channel in channels]
-    vectors = unit_rows(sparse.csr_array(sparse.hstack(weighted)))
-    starts = (Mixture.start(channels, _seed(vectors, structures, rng)) for _ in range(restarts))
-    trials = (climb(start, channels, _TRIAL_STEPS) for start in starts)
-    return max(trials, key=lambda fit: fit.objectives[-1])
+    return unit_rows(sparse.csr_array(sparse.hstack(weighted)))
+
+
+def _trial(channels: Sequence[Channel], vectors: Sparse, structures: int, rng: Generator) -> Fit:
+    return climb(Mixture.start(channels, _seed(vectors, structures, rng)), channels, _TRIAL_STEPS)
 
 
 def _seed(vectors: Sparse, structures: int, rng: Generator) -> Floats:
@@ -70,7 +75,16 @@ def _seed(vectors: Sparse, structures: int, rng: Generator) -> Floats:
     for structure in range(structures if len(nearest) else 0):
         distances = np.maximum(1 - nearest, 1e-9)
         drawn = rng.choice(len(nearest), _SEED_TRIALS, p=distances / distances.sum())
-        trials = vectors @ vectors[drawn].toarray().T
+        trials = vectors @ _as_columns(vectors, drawn)
         cosines[:, structure] = trials[:, np.maximum(trials.T, nearest).sum(axis=1).argmax()]
         nearest = np.maximum(nearest, cosines[:, structure])
     return np.where(cosines == nearest[:, None], cosines, 0)
+
+
+def _as_columns(vectors: Sparse, rows: Ints) -> Floats:
+    """``vectors[rows].toarray().T``, at a tenth of the cost for a few rows."""
+    columns = np.zeros((vectors.shape[1], len(rows)))
+    for column, row in enumerate(rows):
+        cells = slice(*vectors.indptr[row : row + 2])
+        columns[vectors.indices[cells], column] = vectors.data[cells]
+    return columns
