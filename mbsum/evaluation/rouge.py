@@ -107,11 +107,11 @@ def _linewise_subsequence(summary: Lines, reference: Lines) -> Overlap:
 def _common_subsequence(found: Words, wanted: Words) -> list[int]:
     """The positions in ``wanted`` of a longest common subsequence, last first."""
     places = dict.fromkeys(found, 0)
-    if places.keys().isdisjoint(wanted):
-        return []
-    for position, word in enumerate(wanted):
-        if word in places:
-            places[word] |= 1 << position
+    shared = [position for position, word in enumerate(wanted) if word in places]
+    if len(shared) < 2:  # As for most pairs of lines.
+        return shared
+    for position in shared:
+        places[wanted[position]] |= 1 << position
     # A column of the usual table is one integer, with a 0 bit wherever the length grows.
     columns = [everywhere := (1 << len(wanted)) - 1]
     for word in found:

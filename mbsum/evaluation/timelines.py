@@ -6,7 +6,7 @@ from datetime import date
 from typing import TypeAlias
 
 from mbsum.evaluation.passages import Passage
-from mbsum.evaluation.rouge import Lines, Overlap, ngrams
+from mbsum.evaluation.rouge import Grams, Overlap, ngrams
 from mbsum.evaluation.words import Wording, Words
 
 Days: TypeAlias = dict[date | None, list[Words]]
@@ -39,21 +39,21 @@ def _by_day(passages: Sequence[Passage], wording: Wording) -> Days:
 def _aligned_share(source: Days, target: Days, n: int) -> float:
     """The share of the source's n-grams found on the target's best day, discounted by distance."""
     found = total = 0.0
+    words_on = {other: ngrams(target[other], 1) for other in sorted(filter(None, target))}
     for day, lines in source.items():
-        grams = ngrams(lines, n)
+        grams, words = ngrams(lines, n), ngrams(lines, 1)
         total += grams.total()
-        if day and (others := sorted(filter(None, target))):
-            partner = min(others, key=lambda other: _cost(day, lines, other, target[other]))
+        if day and words_on:
+            partner = min(words_on, key=lambda other: _cost(day, words, other, words_on[other]))
             found += _nearness(day, partner) * (grams & ngrams(target[partner], n)).total()
     return found / max(total, 1)
 
 
-def _cost(day: date, lines: Lines, other_day: date, other_lines: Lines) -> tuple[float, float]:
+def _cost(day: date, ours: Grams, other_day: date, theirs: Grams) -> tuple[float, float]:
     """Distance in time by distance in content. The nearer day breaks a tie."""
-    ours, theirs = ngrams(lines, 1), ngrams(other_lines, 1)
-    likeness = Overlap.of((ours & theirs).total(), ours.total(), theirs.total()).f
+    shared = sum(min(ours[word], theirs[word]) for word in ours.keys() & theirs.keys())
     distance = 1 - _nearness(day, other_day)
-    return distance * (1 - likeness), distance
+    return distance * (1 - Overlap.of(shared, ours.total(), theirs.total()).f), distance
 
 
 def _nearness(day: date, other: date) -> float:

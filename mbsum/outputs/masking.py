@@ -35,6 +35,7 @@ _FIGURE = r"^\d{1,7}[a-z]{0,2}$"
 _FIGURE_FIRST = re.compile(r" ?\d+\.\w+$")
 _MANY_USERS = 10
 _FEW_USERS = 3
+_FEW_TEXTS = 10_000
 _SHORTEST_NAME, _SHORTEST_PHRASE_BYTES = 3, 5
 # Private-use characters hold a pseudonym's place, so that it is not taken for a handle in turn.
 _OPEN, _CLOSE = "\uf8f0", "\uf8f1"
@@ -100,7 +101,7 @@ class Mask:
         """The pieces that may have something to hide, and what each becomes."""
         hidden = _words_among(pieces, pl.concat([self._bare_handles, self._ids]))
         found = pl.select(_plain(pl.lit(hidden.explode().drop_nulls()))).to_series().unique()
-        ids = set(found.filter(found.is_in(self._ids.implode())))
+        ids = set(_shared(self._ids, found))
         handles = set(found) - ids
 
         def disguise(match: re.Match[str]) -> str:
@@ -193,7 +194,15 @@ def _bare_handles(posts: Posts, authors: pl.Series) -> pl.Series:
 def _words_among(texts: pl.Series, names: pl.Series) -> pl.Series:
     """For each text, a list of its words and hashtags that spell one of these lower-case names."""
     words = pl.first().str.extract_all(r"#?\w+")
+    if len(texts) < _FEW_TEXTS:
+        used = texts.to_frame().select(_plain(words.explode().drop_nulls())).to_series()
+        names = _shared(names, used)
     return _streamed(texts, words.list.filter(_plain(pl.element()).is_in(names.implode())))
+
+
+def _shared(many: pl.Series, few: pl.Series) -> pl.Series:
+    """This way round, only the few have to be put in a hash table."""
+    return many.filter(many.is_in(few.implode()))
 
 
 def _streamed(texts: pl.Series, made: pl.Expr) -> pl.Series:
