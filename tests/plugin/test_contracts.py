@@ -25,6 +25,7 @@ WRITERS = {
 
 
 # Sources need a server, and are checked in tests/networks.
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     "name", [stage.name for stage in BUNDLED if stage.kind not in ("reader", "source")]
 )
@@ -47,6 +48,16 @@ def ranker(values):
 
 def composer(rows):
     return type("Faulty", (), {"compose": lambda self, corpus, *_: rows(corpus)})
+
+
+def updater(rows):
+    def compose(self, corpus, episodes, scores, budget):
+        return np.flatnonzero(budget.costs(corpus.posts, corpus.leads[:1]) <= budget.limit)
+
+    def update(self, corpus, rank, budget, edits, is_new):
+        return [*edits.kept, *rows(is_new)]
+
+    return type("Faulty", (), {"compose": compose, "update": update})
 
 
 def scales_in_place(corpus, episodes):
@@ -90,6 +101,8 @@ class Forgetful:
         (Forgetful, "training: Unknown option .* 'model'"),
         (composer(lambda corpus: [0]), "a budget of 1words: .* at most"),
         (composer(lambda corpus: []), "chose no post"),
+        (updater(lambda is_new: [1]), "an update: .* only kept posts and new ones"),
+        (updater(np.flatnonzero), "an update: .* at most"),
     ],
 )
 def test_a_fault_is_named(stage, complaint):
