@@ -4,11 +4,15 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import mbsum
+from mbsum.cli import main
+from mbsum.plugin.registry import installed
 
 # Tests run side by side, and idle threads of one would spin on another's core.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -27,7 +31,7 @@ def sample():
 
 @pytest.fixture
 def cli(tmp_path):
-    """Runs the real command in an empty folder."""
+    """Runs the command as a process of its own, in an empty folder. It costs seconds."""
 
     def run(*arguments, **process):
         if "input" not in process:
@@ -36,6 +40,25 @@ def cli(tmp_path):
         return subprocess.run(
             command, capture_output=True, encoding="utf-8", cwd=tmp_path, **process
         )
+
+    return run
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """As `cli`, but in this process. ``stdin`` and ``stdout`` redirect it, to a file or a pipe."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=os.devnull, stdout=None):
+        with monkeypatch.context() as patch, ExitStack() as files:
+            patch.setattr(sys, "argv", ["mbsum", *map(str, arguments)])
+            patch.setattr(installed(), "stages", list(installed().stages))
+            patch.setattr(sys, "stdin", files.enter_context(open(stdin)))  # noqa: PTH123
+            if stdout:
+                patch.setattr(sys, "stdout", files.enter_context(Path(stdout).open("a")))
+            with pytest.raises(SystemExit) as stop:
+                main()
+        return subprocess.CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
 
     return run
 

@@ -1,4 +1,4 @@
-"""Every baseline on awkward streams, and its repeatability."""
+"""Every baseline on the awkward streams that `check_stage` lacks, and its repeatability."""
 
 from datetime import UTC, datetime
 
@@ -20,18 +20,10 @@ STAGES = [
 ]
 REPORTS = [f"{place} road shut for {hours} hours" for place in ("Mill", "Quay") for hours in "2345"]
 STREAMS = {
-    "one post": records("Bridge shut"),
-    "identical": records(*["Bridge shut"] * 5),
-    "no words": records("🙂", "https://example.org/a", "!!!"),
     "stop words": records("it is", "so it is"),
-    "nothing shared": records(*(f"word{number}" for number in range(12))),
     "same terms": records(*(f"{word} bridge shut" for word in ("the", "a", "our", "my", "this"))),
     "a day without words": records(*REPORTS, {"text": "🙂", "time": "2024-05-01T00:00:00Z"}),
-    "no times": [{"text": text} for text in REPORTS],
-    "some times": records(*REPORTS[:4], *({"text": text, "time": None} for text in REPORTS[4:])),
-    "one moment": records(*({"text": text, "time": "2024-05-01T00:00:00Z"} for text in REPORTS)),
     "stray date": records(*REPORTS, {"text": "Old road", "time": datetime(1971, 1, 1, tzinfo=UTC)}),
-    "unspaced": records("大桥已经关闭", "大桥重新开放", "河水正在上涨", "河水已经退去", "学校关闭"),
 }
 
 
@@ -41,19 +33,22 @@ def test_gives_a_summary(stages, stream):
     assert mbsum.run(STREAMS[stream], **stages).entries
 
 
-@pytest.mark.parametrize(
-    "ranker", [case.id for case in STAGES if case.values[0]["detector"] == "none"]
-)
-def test_ranks_without_episodes(ranker):
-    summary = mbsum.run(STREAMS["nothing shared"], detector="kmeans", ranker=ranker, composer="top")
-    assert len(summary.episodes) == 0
-    assert len(summary.entries) == 12
+def test_posts_that_share_no_word_make_no_episode_but_a_summary():
+    posts = records(*(f"word{number}" for number in range(12)))
+    summary = mbsum.run(posts, detector="kmeans", ranker="centroid", composer="top")
+    assert (len(summary.episodes), len(summary.entries)) == (0, 12)
+
+
+@pytest.fixture(scope="module")
+def both_orders(sample):
+    posts = sample.corpus.posts.frame.select("id", "text", "time", "author", "reposts")[::12]
+    return [mbsum.Corpus(mbsum.read(rows)) for rows in (posts, posts.reverse())]
 
 
 @pytest.mark.parametrize("stages", STAGES)
-def test_the_saved_config_repeats_a_run_whatever_the_order_of_rows(sample, stages):
-    posts = sample.corpus.posts.frame.select("id", "text", "time", "author", "reposts")[::12]
-    first = mbsum.run(posts, **stages)
-    again = mbsum.run(posts.reverse(), config=first.config)
-    assert np.array_equal(first.episodes.labels, again.episodes.labels)
-    assert np.array_equal(first.scores.values, again.scores.values)
+def test_the_order_of_rows_changes_nothing(both_orders, stages):
+    pipeline, results = mbsum.Pipeline(mbsum.Config.load(stages)), []
+    for corpus in both_orders:
+        episodes = pipeline.detect(corpus)
+        results.append([episodes.labels, pipeline.rank(corpus, episodes).values])
+    assert np.array_equal(*results)

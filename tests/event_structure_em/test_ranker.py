@@ -228,7 +228,7 @@ def test_without_spacy_only_another_annotator_is_refused(monkeypatch):
         run("absent.jsonl", annotator="en_core_web_sm")
 
 
-def test_the_command(cli, tmp_path):
-    done = cli("run", "--config", "harabagiu-hickl", "--set", "ranker.graphml=sample.graphml")
+def test_the_command(command, tmp_path):
+    done = command("run", "--config", "harabagiu-hickl", "--set", "ranker.graphml=sample.graphml")
     assert done.returncode == 0, done.stderr
     assert nx.read_graphml(tmp_path / "sample.graphml").size() > 0

@@ -173,7 +173,7 @@ def test_a_search_without_a_match_says_so_and_leads_back(visit):
     settled(page)
 
 
-def test_bad_options_end_it_before_it_serves(cli, served, posts_file, tmp_path):
+def test_bad_options_end_it_before_it_serves(command, served, posts_file, tmp_path):
     (tmp_path / "notes.json").write_text('{"my": "notes"}')
     causes = {
         "in use": ["--port", urlsplit(served[0]).port],
@@ -181,7 +181,7 @@ def test_bad_options_end_it_before_it_serves(cli, served, posts_file, tmp_path):
         "also an input": [posts_file, "--edits", posts_file],
     }
     for cause, arguments in causes.items():
-        ended = cli("explore", "--no-browser", *arguments, timeout=120)
+        ended = command("explore", "--no-browser", *arguments)
         assert (ended.returncode, ended.stdout) == (2, "")
         assert cause in ended.stderr.splitlines()[-1]
     assert (tmp_path / "notes.json").read_text() == '{"my": "notes"}'

@@ -162,12 +162,14 @@ def test_an_update_can_be_pseudonymised_but_not_the_other_way_round(saved, fire,
 
 
 def test_the_command_may_write_over_the_summary_but_only_with_json(
-    cli, saved, fire, write, tmp_path
+    command, saved, fire, write, tmp_path
 ):
     file, summary = write("new.jsonl", fire), tmp_path / "summary.json"
     summary.write_bytes(saved.read_bytes())
-    assert cli("run", file, "--update", summary, "-o", summary, "--format", "csv").returncode == 2
-    assert cli("run", file, "--update", summary, "-o", summary).returncode == 0
+    assert (
+        command("run", file, "--update", summary, "-o", summary, "--format", "csv").returncode == 2
+    )
+    assert command("run", file, "--update", summary, "-o", summary).returncode == 0
     assert sum(entry["new"] for entry in json.loads(summary.read_text("utf-8"))["entries"]) == 1
 
 

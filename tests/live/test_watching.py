@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import subprocess
 from datetime import UTC, datetime, timedelta
 
@@ -197,10 +198,15 @@ def test_the_history_stays_bounded_and_counts_everything():
     assert {"7", "399999"} <= {*history.sample["id"]}
 
 
-def test_a_pipe_that_sends_everything_again_repeats_nothing(cli, output, later, fire):
+def test_a_pipe_that_sends_everything_again_repeats_nothing(command, output, later, fire):
+    def piping(text):
+        reader, writer = os.pipe()
+        os.write(writer, text.encode())
+        os.close(writer)
+        return command("watch", "-", "-o", "out.json", stdin=reader)
+
     lines = [json.dumps(record) + "\n" for record in (*later([STORM], hours=1), fire[0])]
-    first = cli("watch", "-", "-o", "out.json", input=lines[0] + lines[1][:30])
-    second = cli("watch", "-", "-o", "out.json", input="".join(lines))
+    first, second = piping(lines[0] + lines[1][:30]), piping("".join(lines))
     assert ("Storm" in first.stdout, "Orlock" in first.stdout) == (True, False)
     assert ("Storm" in second.stdout, "Orlock" in second.stdout) == (False, True)
     assert (second.returncode, output().input.posts) == (0, 2)

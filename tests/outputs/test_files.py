@@ -2,14 +2,11 @@
 
 import json
 import os
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 import mbsum
-from mbsum.cli import main
 from mbsum.core.budget import count_words
 from mbsum.inputs.folders import files_in
 
@@ -22,20 +19,13 @@ SAMPLE = mbsum.SAMPLE
 
 
 @pytest.fixture
-def shell(tmp_path, monkeypatch, capsys):
-    """Runs a command in this process beside p.jsonl, with ``< stdin`` and ``>> stdout``."""
-    monkeypatch.chdir(tmp_path)
+def shell(command):
+    """Runs a line beside p.jsonl, with ``< stdin`` and ``>> stdout``."""
     Path("p.jsonl").write_text("".join(json.dumps(post) + "\n" for post in POSTS))
 
-    def run(line, stdin=os.devnull, stdout=None):
-        with ExitStack() as files, monkeypatch.context() as patch:
-            patch.setattr(sys, "argv", ["mbsum", *line.split()])
-            patch.setattr(sys, "stdin", files.enter_context(Path(stdin).open()))
-            if stdout:
-                patch.setattr(sys, "stdout", files.enter_context(Path(stdout).open("a")))
-            with pytest.raises(SystemExit) as stop:
-                main()
-        return stop.value.code, *capsys.readouterr()
+    def run(line, **streams):
+        done = command(*line.split(), **streams)
+        return done.returncode, done.stdout, done.stderr
 
     return run
 

@@ -39,10 +39,10 @@ def exposed():
     ]
 
 
-def test_no_output_of_the_command_holds_a_secret(cli, tmp_path):
+def test_no_output_of_the_command_holds_a_secret(command, tmp_path):
     (tmp_path / "leaky.py").write_text(LEAKY)
     (tmp_path / "zq_export.jsonl").write_text("\n".join(map(json.dumps, exposed())))
-    done = cli(
+    done = command(
         *("run", "zq_export.jsonl", "--plugin", "leaky.py", "--ranker", "leaky", "--pseudonymise"),
         *("--author", ",".join(f"@zq{n}x" for n in range(45)), "--query", "@zqfriend"),
         *("--format", "json", "--assignments", "episodes.csv"),

@@ -46,6 +46,11 @@ def run(ranker, corpus=None):
     return mbsum.run(corpus or corpus_of(*POSTS), detector="none", ranker=ranker, composer="top")
 
 
+def scores_of(ranker, corpus):
+    pipeline = mbsum.Pipeline(mbsum.Config.load({"detector": "none", "ranker": ranker}))
+    return pipeline.rank(corpus, pipeline.detect(corpus))
+
+
 def build(ranker):
     return (
         installed().find("ranker", "blend").build({k: v for k, v in ranker.items() if k != "name"})
@@ -116,13 +121,13 @@ def test_mistakes_show_before_the_input_is_read(ranker, message):
         mbsum.run("no-such-file.csv", ranker=ranker)
 
 
-def test_file_and_flags_merge_and_the_saved_config_repeats_the_run(cli, tmp_path):
+def test_file_and_flags_merge_and_the_saved_config_repeats_the_run(command, tmp_path):
     (tmp_path / "mix.toml").write_text(
         'detector = "none"\ncomposer = "top"\n'
         '[ranker]\nname = "blend"\nweights = { topic = 2, random = 1 }\n'
     )
     flags = ("--set", "ranker.weights.user=0.5", "--set", "ranker.parts.topic.cutoff=3")
-    cli("run", mbsum.SAMPLE, "--config", "mix.toml", *flags, "-o", "first.json")
+    command("run", mbsum.SAMPLE, "--config", "mix.toml", *flags, "-o", "first.json")
     first = json.loads((tmp_path / "first.json").read_text(encoding="utf-8"))
     assert first["config"]["ranker"]["weights"] == {"random": 1, "topic": 2, "user": 0.5}
     assert first["config"]["ranker"]["parts"]["topic"] == {"name": "topic", "cutoff": 3}
@@ -140,7 +145,7 @@ def test_a_trained_blend_uses_its_own_models_and_admits_what_they_saw(sample, tm
     trained = ranker | {"model": whole}
     by_part = blend(weights, {"sleeping-experts": {"model": own}})
     orders = [
-        run(choice, sample.corpus).scores.values.argsort(kind="stable").tolist()
+        scores_of(choice, sample.corpus).values.argsort(kind="stable").tolist()
         for choice in (trained, by_part, ranker)
     ]
     assert orders[0] == orders[1] != orders[2]

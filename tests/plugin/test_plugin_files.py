@@ -72,20 +72,24 @@ def test_a_saved_summary_cannot_load_code(tmp_path, monkeypatch, settings):
     assert not Path("loaded").exists()
 
 
-def test_train_takes_the_flag(cli):
-    done = cli("train", mbsum.SAMPLE, "--plugin", FIGURES, "--ranker", "figures", "-o", "m.json")
+def test_train_takes_the_flag(command):
+    done = command(
+        "train", mbsum.SAMPLE, "--plugin", FIGURES, "--ranker", "figures", "-o", "m.json"
+    )
     assert "'figures' does not learn" in done.stderr
 
 
-def test_a_stage_shows_its_options_and_where_it_is_from(cli):
-    shown = cli("plugins", "figures", "--plugin", FIGURES).stdout
+def test_a_stage_shows_its_options_and_where_it_is_from(command):
+    shown = command("plugins", "figures", "--plugin", FIGURES).stdout
     assert "ranker.bonus = 2.0  [at least 0]" in shown
     assert str(FIGURES) in shown
-    assert "From mbsum 0." in cli("plugins", "top").stdout
+    assert "From mbsum 0." in command("plugins", "top").stdout
 
 
-def test_config_prints_the_resolved_settings(cli):
-    done = cli("config", "a.csv", "--plugin", FIGURES, "--ranker", "figures", "--set", "lang=es")
+def test_config_prints_the_resolved_settings(command):
+    done = command(
+        "config", "a.csv", "--plugin", FIGURES, "--ranker", "figures", "--set", "lang=es"
+    )
     settings = tomllib.loads(done.stdout)
     assert settings["ranker"] == {"name": "figures", "bonus": 2.0}
     assert (settings["input"], settings["lang"], settings["seed"]) == (["a.csv"], ["es"], 0)

@@ -73,10 +73,10 @@ def test_a_config_runs_with_every_setting_that_it_holds(path):
     assert values_in(summary.config.to_dict()).items() >= values_in(saved).items()
 
 
-def test_a_saved_summary_repeats_its_run(cli):
+def test_a_saved_summary_repeats_its_run(command):
     path = HERE / "run" / "summary.json"
     saved = json.loads(path.read_text("utf-8"))
-    done = cli("run", "--config", path, "--format", "json")
+    done = command("run", "--config", path, "--format", "json")
     assert done.returncode == 0, done.stderr
     again = json.loads(done.stdout)
 

@@ -17,6 +17,13 @@ def run(posts, **options):
     return mbsum.run(posts, detector="none", ranker={"name": NAME, **options}, composer="top")
 
 
+def scores_of(corpus, **options):
+    pipeline = mbsum.Pipeline(
+        mbsum.Config.load({"detector": "none", "ranker": {"name": NAME, **options}})
+    )
+    return pipeline.rank(corpus, pipeline.detect(corpus))
+
+
 def train(*topics, **options):
     return mbsum.train(topics, detector="none", ranker={"name": NAME, **options})
 
@@ -48,7 +55,7 @@ def topic(tmp_path):
 def test_what_is_learned_carries_over_to_a_new_topic(topic, tmp_path, vital, ok):
     train(topic("flood", vital=vital, ok=ok, irrelevant=None)).save(tmp_path / "model.json")
     (unseen,) = mbsum.read_topics(topic("strike", vital=vital, ok=ok, irrelevant=None))
-    scores = run(unseen.corpus, model=tmp_path / "model.json").scores
+    scores = scores_of(unseen.corpus, model=tmp_path / "model.json")
     low, middle, high = (scores.values[unseen.relevance == grade] for grade in range(3))
     assert low.max() < middle.min() <= middle.max() < high.min()
     assert {post["verdict"] for post in scores.details["best"][:12]} == {"vital"}
@@ -60,7 +67,7 @@ def test_what_is_learned_carries_over_to_a_new_topic(topic, tmp_path, vital, ok)
 def test_the_shipped_model_finds_vital_posts_in_a_topic_it_never_saw(sample):
     assert sample.corpus.posts.fingerprint not in SleepingExperts().load().trained_on
     judged = sample.relevance >= 0
-    scores = run(sample.corpus).scores.values
+    scores = scores_of(sample.corpus).values
     assert roc_auc_score(sample.relevance[judged] == 2, scores[judged]) > 0.7
 
 
@@ -84,13 +91,13 @@ def test_training_starts_afresh_unless_asked_to_resume(topic, tmp_path):
     assert resumed.parameters["beta"] == 0.2
 
 
-def test_the_command_continues_from_the_shipped_model(cli, topic, tmp_path):
+def test_the_command_continues_from_the_shipped_model(command, topic, tmp_path):
     flood = topic("flood", vital="quote_of", irrelevant=None)
     flags = ("--detector", "none", "--ranker", NAME, "--set")
-    assert cli("train", flood, *flags, "ranker.resume=true", "-o", "mine.json").returncode == 0
+    assert command("train", flood, *flags, "ranker.resume=true", "-o", "mine.json").returncode == 0
     seen = json.loads((tmp_path / "mine.json").read_text())["trained_on"].values()
     assert set(seen) == {"flood", *SleepingExperts().load().trained_on.values()}
-    result = cli("run", flood, *flags, "ranker.model=mine.json", "--format", "json")
+    result = command("run", flood, *flags, "ranker.model=mine.json", "--format", "json")
     assert json.loads(result.stdout)["ranking"]["chains"]["quote"]["stated"] == 12
 
 
@@ -106,7 +113,7 @@ def test_topics_without_a_contrast_are_named_or_refused(topic, caplog):
 def test_thresholds_set_the_verdicts(sample):
     texts = len(sample.corpus.leads)
     for vital, ok, verdict in [(0, 0, "vital"), (1, 0, "ok"), (1, 1, "irrelevant")]:
-        details = run(sample.corpus, vital_threshold=vital, ok_threshold=ok).scores.details
+        details = scores_of(sample.corpus, vital_threshold=vital, ok_threshold=ok).details
         assert details["verdicts"][verdict] == texts
 
 
@@ -133,4 +140,6 @@ def test_it_says_when_there_is_no_behaviour_to_read():
 def test_row_order_changes_nothing(sample):
     rows = sample.corpus.posts.frame.to_dicts()
     random.Random(0).shuffle(rows)
-    assert np.array_equal(run(rows).scores.values, run(sample.corpus).scores.values)
+    assert np.array_equal(
+        scores_of(mbsum.Corpus(mbsum.read(rows))).values, scores_of(sample.corpus).values
+    )

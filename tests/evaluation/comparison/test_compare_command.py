@@ -1,22 +1,17 @@
 import json
-import sys
 
 import pytest
 
 import mbsum
-from mbsum.cli import main
 
 
 @pytest.fixture
-def command(monkeypatch, capsys, spy, towns):
-    """Runs in this process, which has the test stages, beside the folder ``towns``."""
-    monkeypatch.chdir(towns.parent)
+def command(command, spy, towns):
+    """Takes a line, and runs it with the test stages, beside the folder ``towns``."""
 
     def run(line):
-        monkeypatch.setattr(sys, "argv", ["mbsum", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
+        done = command(*line.split())
+        return done.returncode, done.stdout, done.stderr
 
     return run
 
