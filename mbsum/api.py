@@ -98,7 +98,7 @@ class _Options(Reading, total=False):
     title: str | None
     pin: Ids
     drop: Ids
-    update: PathLike | Summary | Summaries | None
+    update: PathLike | Summary | Summaries | Saved | None
     top_groups: int | None
     max_posts: int | None
     config: Settings
@@ -126,7 +126,7 @@ def run(
     title: str | None = None,
     pin: Ids = None,
     drop: Ids = None,
-    update: PathLike | Summary | Summaries | None = None,
+    update: PathLike | Summary | Summaries | Saved | None = None,
     group_by: str | None = None,
     top_groups: int | None = None,
     max_posts: int | None = None,

@@ -78,7 +78,7 @@ def run(
         flags.sources(names),
         config=chosen,
         budget=chosen.budget if settings["budget"] else None,
-        update=update,
+        update=saved,
         max_posts=0 if assignments else None,
         jobs=jobs,
         dask=dask,

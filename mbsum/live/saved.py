@@ -45,7 +45,9 @@ class Saved:
     """Without groups, it has one summary under None."""
 
     @classmethod
-    def of(cls, source: str | os.PathLike[str] | Summary | Summaries) -> Self:
+    def of(cls, source: str | os.PathLike[str] | Summary | Summaries | Self) -> Self:
+        if isinstance(source, Saved):
+            return source
         if isinstance(source, Summary | Summaries):
             groups = {section.name: section.findings for section in source.sections}
             saved = cls(source.config, source.input.fingerprint, groups)

@@ -9,6 +9,8 @@ _IBAN = r"\b[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]{4}){2}(?:[ -]?[A-Z]{0,3}\d[A-Z0-9]{0,3}
 _AT, _DOT = (rf" ?[(\[{{](?i:{word})[)\]}}] ?" for word in ("at|@", "dot"))
 _EMAIL = rf"[\w.+'’-]+(?:{_AT}[\w-]+(?:(?:\.|{_DOT})[\w-]+)+|@[\w-]+(?:{_DOT}[\w-]+)+)"
 _DIGITS = r"[+＋]?\(?\d(?:[ \xa0().‐-―/-]{0,3}\d){6,}"
+# Without word edges, the search is fifteen times as fast.
+_MAY_HOLD_ONE = f"{_DIGITS}|{_IBAN}|{_AT}|{_DOT}".replace(r"\b", "")
 _NUMBER = re.compile(rf"(?<![A-Za-z\d_@#$€£])(?<![a-f\d]-){_DIGITS}(?![A-Za-z\d%]|:\d|-[a-f\d]{4})")
 _FIGURES = re.compile(
     r"""
@@ -34,7 +36,7 @@ _REGIONS = ("US", "GB", "FR", "BR", "CN", "IN", "DK", "ID")
 
 
 def without_contacts(texts: pl.Series) -> pl.Series:
-    rows = texts.str.contains(rf"{_DIGITS}|{_IBAN}|{_AT}|{_DOT}").arg_true()
+    rows = texts.str.contains(_MAY_HOLD_ONE).arg_true()
     plain = texts.gather(rows).str.replace_all(_IBAN, "[iban]").str.replace_all(_EMAIL, "[email]")
     masked = [_NUMBER.sub(_without_phones, text) for text in plain]
     return texts.clone().scatter(rows, pl.Series(masked, dtype=pl.String))
