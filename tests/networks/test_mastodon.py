@@ -147,3 +147,13 @@ def test_an_older_server_is_asked_for_deletions_one_by_one(mastodon, polls):
     mastodon.version = "4.2.0"
     ids = mastodon.fill(3)
     assert len(mbsum.read(polls(mastodon, lambda: mastodon.delete(ids[1])))) == 2
+
+
+@pytest.mark.parametrize(
+    ("indexable", "noindex", "is_fetched"),
+    [(True, False, True), (None, None, True), (False, False, False), (True, True, False)],
+)
+def test_either_field_opts_an_account_out_of_a_search(mastodon, indexable, noindex, is_fetched):
+    id = mastodon.post("Water is rising #flood")
+    mastodon.statuses[id]["account"] |= {"indexable": indexable, "noindex": noindex}
+    assert mastodon.ids() == [id] * is_fetched
