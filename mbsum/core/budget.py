@@ -14,31 +14,30 @@ from mbsum.core.text.links import LINK_PATTERN
 
 # What a character counts, in tenths of a word: Chinese and Japanese; Thai, Lao, Burmese and Khmer.
 _TENTHS = {
-    "[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]": 5,
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]": 2,
+    "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff": 5,
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff": 2,
 }
-_SEPARATORS = r"[\x1c-\x1f]"  # White space to Python, and so in every output, but not to Polars.
+_UNSPACED, _LINK = f"[{''.join(_TENTHS)}]", re.compile(LINK_PATTERN)
 
 
-def word_counts(texts: pl.Series) -> Ints:
+def count_words(text: str) -> int:
     """A word is a white-space separated token that is not a link.
 
     A link is free whatever it holds. Any other token in a script without spaces counts as the
     words that it holds, and never as fewer than one.
     """
-    texts = texts.str.replace_all(_SEPARATORS, " ").str.replace_all(rf"(?:^|\s){LINK_PATTERN}", "")
-    counts = texts.str.count_matches(r"\S+").cast(pl.Int64)
-    if len(unspaced := texts.str.contains("|".join(_TENTHS)).arg_true()):
-        tenths = sum(pl.element().str.count_matches(script) * n for script, n in _TENTHS.items())
-        tokens = texts.gather(unspaced).str.extract_all(r"\S+")
-        counts.scatter(
-            unspaced, tokens.list.eval(pl.max_horizontal((tenths + 9) // 10, 1)).list.sum()
-        )
-    return counts.to_numpy(writable=True)
+    tokens = [token for token in text.split() if "://" not in token or not _LINK.match(token)]
+    if text.isascii() or not re.search(_UNSPACED, text):
+        return len(tokens)
+    tenths = (
+        sum(len(re.findall(f"[{script}]", token)) * n for script, n in _TENTHS.items())
+        for token in tokens
+    )
+    return sum(max((each + 9) // 10, 1) for each in tenths)
 
 
-def count_words(text: str) -> int:
-    return int(word_counts(pl.Series([text]))[0])
+def word_counts(texts: pl.Series) -> Ints:
+    return np.fromiter(map(count_words, texts), np.int64, len(texts))
 
 
 @dataclass(frozen=True)

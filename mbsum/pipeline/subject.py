@@ -25,11 +25,12 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
         is_common &= uses >= _ALSO_OF_TEXTS * len(corpus.leads)
     common = np.flatnonzero(is_common)
     common = common[np.argsort(-uses[common], kind="stable")][:_MOST_TERMS]
-    names = corpus.terms.names.gather(common).to_list()
+    if not (names := corpus.terms.names.gather(common).to_list()):
+        return ()
 
     texts = corpus.posts["text"]
-    sample = [*texts.gather(rows), *texts.gather_every(len(texts) // _SPELLED_FROM + 1)]
-    spellings = Counter[str](word for text in sample for word in re.findall(r"[#$]?\w+", text))
+    sample = texts.gather([*rows, *range(0, len(texts), len(texts) // _SPELLED_FROM + 1)]).to_list()
+    spellings = Counter[str](re.findall(r"[#$]?\w+", " ".join(sample)))
 
     def spelled(name: str) -> str:
         alike = [word for word, _ in spellings.most_common() if word.lower() == name] or [name]
@@ -42,6 +43,6 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
     with_both = [text for text in joined if all(name in text for name in names)]
     for phrase in (names, names[::-1]):
         in_a_row = sum("".join(phrase) in text for text in with_both)
-        if names and in_a_row >= max(_IN_A_ROW * len(with_both), _FEWEST_USES):
+        if in_a_row >= max(_IN_A_ROW * len(with_both), _FEWEST_USES):
             return (" ".join(map(spelled, phrase)),)
     return tuple(map(spelled, names))

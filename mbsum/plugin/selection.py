@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mbsum.core.arrays import Bools, Floats, Ints
+from mbsum.core.arrays import Bools, Floats, Ints, dense_row
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
 from mbsum.core.picks import NO_EDITS, Edits, Pick
@@ -35,7 +35,8 @@ class Selection:
         too_similar: float = 0.6,
     ) -> None:
         settled = np.array([*edits.kept, *edits.drops], np.int64)
-        given = np.concatenate([texts, np.setdiff1d(corpus.text_of[settled], texts)])
+        missing = sorted({*corpus.text_of[settled].tolist()} - {*texts.tolist()})
+        given = np.concatenate([texts, np.array(missing, np.int64)])
         self.claims = corpus.describer.find_claims(corpus, given)
         self.texts = self.claims.texts
         self.rows = corpus.leads[self.texts]
@@ -45,6 +46,8 @@ class Selection:
         """Which candidates fit, and repeat nothing."""
         self.novelty: Floats = np.ones(len(self.texts))
         """For each candidate, the chance that it gives other news than every chosen one."""
+        self.closeness: Floats = np.zeros(len(self.texts))
+        """For each candidate, its highest cosine with a chosen or dropped one."""
         self._taken: list[tuple[int, Pick]] = []
         self._vectors, self._too_similar = corpus.tfidf[self.texts], too_similar
         self._givers = self.claims.facts.tocsc()
@@ -105,12 +108,13 @@ class Selection:
             self.is_open &= (superseded_by != fact) | (earlier < _MOST_EARLIER_VALUES)
 
     def _close_repeats(self, candidate: int) -> None:
-        likeness = self.claims.likeness[[candidate]].toarray()[0]
+        likeness = dense_row(self.claims.likeness, candidate)
         self.novelty *= 1 - likeness
-        cosines = self._vectors @ self._vectors[[candidate]].toarray()[0]
+        cosines = self._vectors @ dense_row(self._vectors, candidate)
+        self.closeness = np.maximum(self.closeness, cosines)
         # The same words with no likeness are another figure, or a denial.
         repeats = (cosines.round(5) > self._too_similar) & (likeness > 0)
-        for fact in self.claims.facts[[candidate]].indices.tolist():
+        for fact in np.flatnonzero(dense_row(self.claims.facts, candidate)).tolist():
             repeats[self._giving(fact)] = True
         if (fact := self.claims.superseded_by[candidate]) >= 0:
             repeats[self._giving(fact)] = False
@@ -152,18 +156,18 @@ def select(
 
     A flood of near-duplicates can fill a whole pool. It then starts again without them.
     """
-    texts = np.argsort(-promise, kind="stable")
-    has_words = np.diff(corpus.words.indptr)[texts] > 0
-    texts = texts[has_words] if has_words.any() else texts
+    has_words = np.diff(corpus.words.indptr) > 0
+    texts = np.flatnonzero(has_words | ~has_words.any())
     if budget.unit == "words" and budget.limit < _TIGHT_WORDS:
         texts = texts[budget.costs(corpus.posts, corpus.leads[texts]) <= budget.limit]
     room = budget.limit // (1 if budget.unit == "posts" else _WORDS_PER_POST)
-    size = np.clip(room * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES, _MOST_CANDIDATES)
+    size = min(max(room * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
     picks: list[Pick] = []
     for _ in range(_MOST_POOLS):
         if not len(texts):
             break
-        choose(selection := Selection(corpus, texts[:size], budget, edits, too_similar))
+        pool = _most_promising(texts, promise[texts], size)
+        choose(selection := Selection(corpus, pool, budget, edits, too_similar))
         picks = selection.picks
         is_full = selection.left <= (1 - _FULL_ENOUGH) * budget.limit
         if is_full or len(texts) <= size or selection.is_open[:size].mean() > 1 - _FULL_ENOUGH:
@@ -172,10 +176,17 @@ def select(
         is_spent = np.zeros(len(promise), bool)
         is_spent[selection.texts[~selection.is_open]] = True
         for text in chosen[:_MOST_FLOODS]:
-            is_spent |= corpus.tfidf @ corpus.tfidf[[text]].toarray()[0] > too_similar
+            is_spent |= corpus.tfidf @ dense_row(corpus.tfidf, text) > too_similar
         is_spent[chosen] = False
         texts = texts[~is_spent[texts]]
     return picks
+
+
+def _most_promising(texts: Ints, promise: Floats, size: int) -> Ints:
+    """The best first. Only those that may be among them are sorted."""
+    last = min(size, len(texts)) - 1
+    places = np.flatnonzero(~(-promise > np.partition(-promise, last)[last]))
+    return texts[places[np.argsort(-promise[places], kind="stable")[:size]]]
 
 
 def take_in_order(selection: Selection) -> None:

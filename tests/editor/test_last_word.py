@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import mbsum
 from chatter import amid_chatter
+from mbsum_editor.claims.comparing import Texts
 from mbsum_editor.claims.figures import Figures
 
 COMPOSERS = ["coverage", "top", "per-episode"]
@@ -164,7 +165,7 @@ def test_a_count_that_falls_as_things_mend_ends_on_its_latest_value(wording, val
 )
 def test_numbers_are_read_as_people_write_them(spelling, values):
     corpus = mbsum.Corpus(mbsum.read([{"text": f"Floods displace {spelling} people in Ardle"}]))
-    assert Figures.of(corpus, np.array([0])).values.tolist() == values
+    assert Figures.of(Texts(corpus, np.array([0]))).values.tolist() == values
 
 
 def test_a_second_count_is_updated_while_the_toll_stands():

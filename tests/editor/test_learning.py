@@ -4,7 +4,6 @@ import csv
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pytest
 from scipy.special import expit
 
@@ -14,30 +13,27 @@ from mbsum_editor.claims.figures import Figures
 from mbsum_editor.kinds.classifier import design
 from mbsum_editor.model import shipped_model, weights_for
 from mbsum_editor.training.fitting import Examples, fit, held_out
-from mbsum_editor.words.table import word_table
+from mbsum_editor.words.table import vectors_of, word_table
 from streams import corpus_of
 
 LABELS = Path(__file__).parents[2] / "plugins" / "editor" / "labels"
 
 
 def test_translations_are_nearer_than_other_words():
-    table = word_table()
-    cosines = table.cosines(
-        table.find(pl.Series(["muertos", "école", "вода"])), ["dead", "school", "water"]
-    )
+    cosines = vectors_of("muertos", "école", "вода") @ vectors_of("dead", "school", "water").T
     assert cosines.diagonal().min() > 0.8 > 0.4 > cosines[~np.eye(3, dtype=bool)].max()
 
 
 def test_an_unknown_ending_is_dropped_and_an_unknown_word_has_no_vector():
     table = word_table()
-    rows = table.find(pl.Series(["earthquakezz", "earthquake", "qzxqzxqzx", "zz" * 40]))
+    rows = table.find(["earthquakezz", "earthquake", "qzxqzxqzx", "zz" * 40])
     assert rows[0] == rows[1] >= 0
     assert not table.vectors(rows[2:]).any()
 
 
 def test_the_quick_product_is_that_of_the_training_matrix(sample):
     texts = np.arange(0, len(sample.corpus.leads), 9)
-    for built in (design(sample.corpus, texts), Figures.of(sample.corpus, texts).design):
+    for built in (design(sample.corpus, texts), Figures.of(Texts(sample.corpus, texts)).design()):
         matrix = built.matrix()
         weights = np.random.default_rng(0).normal(size=(matrix.shape[1] + 1, 3)).astype(np.float32)
         assert built.times(weights) == pytest.approx(matrix @ weights[:-1] + weights[-1], abs=2e-3)
@@ -70,7 +66,7 @@ def test_without_synonyms_coverage_is_the_shared_weight():
     ],
 )
 def test_figures_are_read_as_written(text, value):
-    assert Figures.of(corpus_of(text), np.array([0])).values.tolist() == [value]
+    assert Figures.of(Texts(corpus_of(text), np.array([0]))).values.tolist() == [value]
 
 
 def test_each_folds_weights_never_saw_that_fold():

@@ -41,19 +41,19 @@ def shipped_model() -> EditorModel:
     with np.load(SHIPPED) as saved:
         folds = dict(zip(saved["topics"].tolist(), saved["folds"].tolist(), strict=True))
         parts = set(saved) - {"format", "topics", "folds"}
-        return EditorModel(folds, {part: saved[part] for part in parts})
+        return EditorModel(folds, {part: saved[part].astype(np.float32) for part in parts})
 
 
 def weights_for(corpus: Corpus, part: str) -> Floats:
     model = shipped_model()
     weights: Floats = model.weights[part][model.folds.get(corpus.topic or "", ALL_TOPICS)]
-    return weights.astype(np.float32)
+    return weights
 
 
 def logits(corpus: Corpus, part: str, features: Mapping[str, Floats]) -> Floats:
     """Of a part with one output, whose features are arrays that broadcast together."""
     *weights, intercept = weights_for(corpus, part)[:, 0]
-    total = np.full(np.broadcast_shapes(*(each.shape for each in features.values())), intercept)
+    total = np.full(np.broadcast(*features.values()).shape, intercept)
     for weight, feature in zip(weights, features.values(), strict=True):
         total += weight * feature
     return total

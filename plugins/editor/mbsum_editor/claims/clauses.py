@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import dropwhile
 
 from mbsum import LINK_PATTERN
@@ -60,6 +61,7 @@ def clauses(post: str, classes: WordClasses) -> Iterator[Clause]:
             label = []
 
 
+@lru_cache(maxsize=10_000)
 def plain(word: str) -> str:
     return word.strip(_EDGES + "$?#()%").lower().replace("’", "'")
 

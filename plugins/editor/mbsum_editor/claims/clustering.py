@@ -1,7 +1,9 @@
-"""Grouping by a probability for each pair."""
+"""Grouping by what is known of each pair."""
 
 import numpy as np
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
 from mbsum import Floats, Ints
@@ -14,3 +16,10 @@ def average_linkage(chances: Floats, least: float) -> Ints:
     # Rounded, so that the last bits of a matrix product cannot break a tie.
     tree = linkage(squareform(1 - chances.astype(np.float64), checks=False).round(4), "average")
     return fcluster(tree, 1 - least, "distance").astype(np.int64) - 1
+
+
+def components(starts: Ints, ends: Ints, count: int) -> Ints:
+    """For ``count`` items, a number that they share if links join them. ``starts`` ascend."""
+    edges = starts.searchsorted(np.arange(count + 1))
+    links = sparse.csr_array((np.ones(len(ends)), ends.copy(), edges), (count, count))
+    return connected_components(links, directed=False)[1]

@@ -8,13 +8,15 @@ from scipy import sparse
 
 from mbsum import Bools, Corpus, Floats, Ints, Sparse
 from mbsum_editor.caching import once_per_corpus
+from mbsum_editor.words.bags import renumbered
 from mbsum_editor.words.table import word_table
+from mbsum_editor.words.wording import Wording
 
 Features = dict[str, Floats]
 _RELATED, _SYNONYM = 0.45, 0.8
 """The cosines at which one word starts to stand for another, and does so fully."""
 _HOUR = 3600
-_BLOCK = 2000
+_BLOCK = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,31 +34,52 @@ class Texts:
         return self.corpus.tfidf[self.numbers]
 
     @cached_property
+    def wording(self) -> Wording:
+        return Wording.of(self.corpus.tokens, self.numbers)
+
+    @cached_property
+    def _columns(self) -> tuple[Ints, Ints]:
+        return renumbered(self.tfidf.indices, len(self.corpus.terms))
+
+    @property
     def terms(self) -> Ints:
         """Those that are used. They are the columns of `shares`."""
-        return np.unique(self.tfidf.indices)
+        return self._columns[0]
 
     @cached_property
     def shares(self) -> Sparse:
         """Each term's share of its text's meaning, in rows that sum to 1."""
-        cells = (self.tfidf.data**2, self.terms.searchsorted(self.tfidf.indices), self.tfidf.indptr)
+        cells = (self.tfidf.data**2, self._columns[1], self.tfidf.indptr)
         return sparse.csr_array(cells, (len(self), len(self.terms)))
 
     @cached_property
-    def rows(self) -> Ints:
-        """Each term's row in the word table."""
-        return word_table().find(self.corpus.terms.names.gather(self.terms).str.strip_prefix("#"))
+    def users(self) -> Sparse:
+        """`terms` × texts: 1 where a text uses a term."""
+        cells = (np.ones_like(self.tfidf.data), self._columns[1], self.tfidf.indptr)
+        return sparse.csc_array(cells, (len(self.terms), len(self))).tocsr()
 
     @cached_property
     def word_vectors(self) -> Floats:
-        return word_table().vectors(self.rows)
+        """Of `terms`."""
+        names = self.corpus.terms.names.gather(self.terms).to_list()
+        return word_table().vectors(word_table().find(name.removeprefix("#") for name in names))
 
     @cached_property
-    def figures(self) -> Sparse:
-        """Texts × the corpus's terms: 1 for each number."""
-        is_figure = self.corpus.terms.stems.gather(self.tfidf.indices).str.contains(r"^\d")
-        cells = (is_figure.to_numpy().astype(np.float32), self.tfidf.indices, self.tfidf.indptr)
-        return sparse.csr_array(cells, self.tfidf.shape)
+    def figures(self) -> Ints:
+        """The places among `terms` of the numbers."""
+        stems = self.corpus.terms.stems.gather(self.terms).to_list()
+        return np.flatnonzero([stem[:1].isdecimal() for stem in stems])
+
+    def using(self, term: int) -> Ints:
+        """The places of the texts that use this one of `terms`."""
+        return self.users.indices[self.users.indptr[term] : self.users.indptr[term + 1]]
+
+    @cached_property
+    def has_figure(self) -> Bools:
+        is_figure = np.zeros(len(self.terms), np.float32)
+        is_figure[self.figures] = 1
+        found: Bools = self.shares @ is_figure > 0
+        return found
 
     @cached_property
     def on_topic(self) -> Floats:
@@ -74,17 +97,20 @@ class Texts:
         """From the stream's start. Undated texts are all at the start."""
         seconds = self.corpus.posts.seconds
         hours: Floats = (seconds[self.corpus.leads[self.numbers]] - seconds[0]) / _HOUR
-        return np.nan_to_num(hours)
+        return np.where(self.is_undated, 0, hours)
 
 
 def compare(left: Texts, right: Texts) -> Features:
     """Each measure as left × right. None changes if the two are swapped."""
-    matches = _matches(left, right)
+    _, own, same = np.intersect1d(left.terms, right.terms, assume_unique=True, return_indices=True)
+    matches = _matches(left, right, own, same)
     covered = _covered(left, matches, right)
-    covering = covered.T if left is right else _covered(right, sparse.csr_array(matches.T), left).T
+    covering = covered.T if left is right else _covered(right, matches.T.tocsr(), left).T
     gap = np.abs(left.hours[:, None] - right.hours).astype(np.float32)
-    shared = (left.figures @ right.figures.T).toarray() > 0
-    both = (left.figures.sum(axis=1) > 0)[:, None] & (right.figures.sum(axis=1) > 0)
+    shared = np.zeros(gap.shape, bool)
+    for figure in np.flatnonzero(np.isin(own, left.figures, kind="table")):
+        shared[left.using(own[figure])[:, None], right.using(same[figure])] = True
+    both = left.has_figure[:, None] & right.has_figure
     return {
         "less covered": np.sqrt(np.minimum(covered, covering)),
         "more covered": np.sqrt(np.maximum(covered, covering)),
@@ -102,23 +128,30 @@ def _stream_centroid(corpus: Corpus) -> Floats:
     return centroid
 
 
-def _matches(left: Texts, right: Texts) -> Sparse:
-    """Left terms × right terms: how far each stands for the other, from 0 to 1."""
-    _, own, same = np.intersect1d(left.terms, right.terms, assume_unique=True, return_indices=True)
-    shape = (len(left.terms), len(right.terms))
-    blocks: list[Sparse] = [sparse.csr_array(np.zeros((0, shape[1]), np.float32))]
-    for start in range(0, shape[0], _BLOCK):
+def _matches(left: Texts, right: Texts, own: Ints, same: Ints) -> Sparse:
+    """Left terms × right terms: how far each stands for the other, from 0 to 1.
+
+    The left terms ``own`` are the right terms ``same``, whether or not the table knows them.
+    """
+    height, width = len(left.terms), len(right.terms)
+    cells, degrees = [], []
+    for start in range(0, height + 1, _BLOCK):
         cosines = left.word_vectors[start : start + _BLOCK] @ right.word_vectors.T
+        inside = (own >= start) & (own < start + _BLOCK)
+        cosines[own[inside] - start, same[inside]] = 1
         found = np.flatnonzero(cosines > _RELATED)
-        degree = np.minimum((cosines.ravel()[found] - _RELATED) / (_SYNONYM - _RELATED), 1)
-        blocks.append(sparse.csr_array((degree, np.divmod(found, shape[1])), cosines.shape))
-    identical = sparse.csr_array((np.ones(len(own), np.float32), (own, same)), shape)
-    return sparse.csr_array(sparse.vstack(blocks)).maximum(identical)
+        cells.append(found + start * width)
+        degrees.append(np.minimum((cosines.take(found) - _RELATED) / (_SYNONYM - _RELATED), 1))
+    rows, columns = np.divmod(np.concatenate(cells), max(width, 1))
+    edges = rows.searchsorted(np.arange(height + 1)).astype(np.int32)
+    return sparse.csr_array(
+        (np.concatenate(degrees), columns.astype(np.int32), edges), (height, width)
+    )
 
 
 def _covered(texts: Texts, matches: Sparse, others: Texts) -> Floats:
     """Texts × others: the share of each text that the other also says, in any words."""
-    said = sparse.csr_array(matches @ others.shares.sign().T)
+    said = matches @ others.users
     np.minimum(said.data, 1, out=said.data)
     covered: Floats = (texts.shares @ said).toarray()
     return covered

@@ -1,22 +1,20 @@
 """A heading for an entry: the clause that best says what its supporters say, in their own words."""
 
 from dataclasses import dataclass
-from operator import itemgetter
-from typing import Self
 
 import numpy as np
 
-from mbsum import Corpus, Ints, TokenKind
+from mbsum import Ints, TokenKind
 from mbsum_editor.claims.clauses import FEWEST_WORDS, Clause, WordClasses, clauses, plain
+from mbsum_editor.claims.comparing import Texts
 from mbsum_editor.claims.numerals import numbers_in
-from mbsum_editor.words.bags import compacted
-from mbsum_editor.words.opposites import DENIAL, NEGATION, UNDOINGS, meaning
-from mbsum_editor.words.table import word_table
+from mbsum_editor.words.opposites import DENIAL, NEGATION, UNDOINGS
 
 _JOINING = "~after ~while ~because ~when ~amid as following tras após enquanto dopo après nach"
 """Words that open a clause which a headline can do without."""
 _LIMITING = "~only ~unless if ~except ~until"
 """Words that open a clause without which it would say too much."""
+_TURNING = " ".join([NEGATION, DENIAL, *UNDOINGS.values()])
 _LONGEST = 100
 _COST_PER_WORD = 0.03
 """The share of the news that a further word must add."""
@@ -26,20 +24,63 @@ _LEAST_OWN = 0.75
 """The share of a supporter's clause that the entry must say too, so that it says nothing else."""
 
 
-def heading(corpus: Corpus, text: int, supporting: Ints, closest: Ints) -> str | None:
-    """``closest`` are a few supporters whose wording may be borrowed."""
-    sources = np.concatenate([[text], closest[closest != text]])
-    if not corpus.tfidf[sources].nnz:
+class Headings:
+    """For entries among these texts, which hold their supporters too. All are given by place."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._texts, corpus, wording = texts, texts.corpus, texts.wording
+        self._posts = corpus.posts["text"].gather(corpus.leads[texts.numbers]).to_list()
+        self._words = np.array([each.strip("#$") for each in wording.spellings], object)
+        self._terms = corpus.terms.of_token[wording.entries]
+        self._meanings = wording.meaning(_JOINING, _LIMITING, DENIAL, _TURNING)
+        self._is_slight = wording.tokens.are(TokenKind.STOP_WORD)
+        self._is_figure = ~np.isnan(numbers_in(wording))
+
+    def of(self, entry: int, supporting: Ints, closest: Ints) -> str | None:
+        """``closest`` are a few supporters whose wording may be borrowed."""
+        sources = [entry, *closest[closest != entry].tolist()]
+        if not len(_cells(self._texts.tfidf.indptr, sources)):
+            return None
+        news = self._news(sources, supporting)
+        offered = [
+            (round(news.merit(clause) - _BORROWED * (source != entry), 4), clause, source != entry)
+            for source in sources
+            for clause in clauses(self._posts[source], news.classes)
+        ]
+        for _, clause, is_borrowed in sorted(offered, key=lambda each: -each[0]):
+            if news.keeps_sense(clause, is_borrowed) and len(line := str(clause)) <= _LONGEST:
+                return line[0].upper() + line[1:] if line[:2].islower() else line
         return None
-    news = _News.of(corpus, sources, supporting)
-    lines = [
-        (round(news.merit(clause) - _BORROWED * (place > 0), 4), str(clause))
-        for place, post in enumerate(corpus.posts["text"].gather(corpus.leads[sources]))
-        for clause in clauses(post, news.classes)
-        if news.keeps_sense(clause, is_borrowed=place > 0) and len(str(clause)) <= _LONGEST
-    ]
-    _, best = max(lines, key=itemgetter(0), default=(0, None))
-    return best[0].upper() + best[1:] if best and best[:2].islower() else best
+
+    def _news(self, sources: list[int], supporting: Ints) -> "_News":
+        """The first of the sources is the entry."""
+        tokens, tfidf = self._texts.wording.tokens, self._texts.tfidf
+        places = _cells(tokens.offsets, sources)
+        used = np.unique(tokens.ids[places])
+        words, cells = self._words[used], _cells(tfidf.indptr, supporting.tolist())
+        own = dict.fromkeys(tfidf.indices[_cells(tfidf.indptr, sources[:1])].tolist(), 0.0)
+        for term, weight in zip(
+            tfidf.indices[cells].tolist(), tfidf.data[cells].tolist(), strict=True
+        ):
+            if term in own:
+                own[term] += weight
+        weights = np.array([own.get(term, 0.0) for term in self._terms[used].tolist()])
+        joining, limiting, denying, turning = (set(words[each]) for each in self._meanings[used].T)
+        post = self._posts[sources[0]].lower()
+        turns = turning & set(map(plain, post.split()))
+        return _News(
+            dict(zip(words, (weights / (weights.sum() or 1)).tolist(), strict=True)),
+            set(self._words[tokens.ids[places[self._is_figure[places]]]]),
+            turning,
+            turns,
+            bool(turns & denying) or "not true" in post,
+            WordClasses(set(words[self._is_slight[used]]), joining, limiting, denying),
+        )
+
+
+def _cells(edges: Ints, rows: list[int]) -> Ints:
+    """The places of these rows' items, where row i runs from ``edges[i]`` to ``edges[i + 1]``."""
+    return np.concatenate([np.arange(edges[row], edges[row + 1]) for row in rows])
 
 
 @dataclass(frozen=True)
@@ -55,29 +96,6 @@ class _News:
     """Those in the entry."""
     is_denial: bool
     classes: WordClasses
-
-    @classmethod
-    def of(cls, corpus: Corpus, sources: Ints, supporting: Ints) -> Self:
-        tokens, used = compacted(corpus.tokens, sources)
-        words, terms = tokens.vocabulary.str.strip_chars("#$"), corpus.terms.of_token[used]
-        weights = corpus.tfidf[supporting][:, np.maximum(terms, 0)].sum(axis=0)
-        weights *= np.isin(terms, corpus.tfidf[sources[:1]].indices)
-        rows = word_table().find(tokens.vocabulary)
-        groups = [_JOINING, _LIMITING, DENIAL, " ".join([NEGATION, DENIAL, *UNDOINGS.values()])]
-        joining, limiting, denying, turning = (
-            set(words.filter(each)) for each in meaning(tokens.vocabulary, rows, groups).T
-        )
-        slight = set(words.filter(tokens.are(TokenKind.STOP_WORD)))
-        post = corpus.posts["text"][int(corpus.leads[sources[0]])].lower()
-        turns = turning & set(map(plain, post.split()))
-        return cls(
-            dict(zip(words, weights / (weights.sum() or 1), strict=True)),
-            set(words.gather(tokens.ids[~np.isnan(numbers_in(tokens, rows))])),
-            turning,
-            turns,
-            bool(turns & denying) or "not true" in post,
-            WordClasses(slight, joining, limiting, denying),
-        )
 
     def keeps_sense(self, clause: Clause, is_borrowed: bool) -> bool:
         """Without its "not" or "false", or with another's, a clause would say the opposite."""

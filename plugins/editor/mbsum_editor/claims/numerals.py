@@ -1,10 +1,12 @@
 """The values of numbers, in digits or in words."""
 
-import numpy as np
-import polars as pl
+import math
+import re
 
-from mbsum import Floats, Ints, TokenKind, Tokens
-from mbsum_editor.words.table import word_table
+import numpy as np
+
+from mbsum import Floats, TokenKind
+from mbsum_editor.words.wording import Wording
 
 _BELOW_TWENTY = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
@@ -17,17 +19,17 @@ _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _EXACT_SCALES = {"lakh": 1e5, "lakhs": 1e5, "crore": 1e7, "000": 1e3}
 """Those that the word table cannot place. "000" is the end of "40 000"."""
 _SUFFIXES = {"k": 1e3, "m": 1e6, "bn": 1e9}
+_DIGITS, _SUFFIX = re.compile(r"\d[\d.,:]*"), re.compile(r"(?<=\d)[a-z]+$")
+_GROUP_SEPARATOR = re.compile(r"[.,](?=\d{3}\b)")
 _SAME_WORD = 0.85
 _LARGEST = 1e15
 """Anything longer is an id."""
 
 
-def numbers_in(tokens: Tokens, rows: Ints) -> Floats:
-    """For each token: the value of the number that starts there, or NaN.
-
-    ``rows`` are the vocabulary's in the word table, so that other languages' numerals count too.
-    """
-    values, scales = (each[tokens.ids] for each in _meanings(tokens, rows))
+def numbers_in(wording: Wording) -> Floats:
+    """For each token: the value of the number that starts there, or NaN."""
+    tokens = wording.tokens
+    values, scales = (each[tokens.ids] for each in _meanings(wording))
     is_spelt = ~tokens.are(TokenKind.NUMBER)[tokens.ids]
     continues = np.ones(len(values) + 1, bool)
     continues[tokens.offsets] = False
@@ -46,27 +48,27 @@ def numbers_in(tokens: Tokens, rows: Ints) -> Floats:
     return np.where(values < _LARGEST, values, np.nan)
 
 
-def _meanings(tokens: Tokens, rows: Ints) -> tuple[Floats, Floats]:
+def _meanings(wording: Wording) -> tuple[Floats, Floats]:
     """For each vocabulary entry: its value or NaN, and by what it multiplies a number before it."""
-    values, scales = np.full(len(rows), np.nan), np.ones(len(rows))
-    in_digits = np.flatnonzero(tokens.are(TokenKind.NUMBER))
-    values[in_digits] = _parsed(tokens.vocabulary.gather(in_digits))
-
-    words = np.flatnonzero(rows >= 0)
+    spellings = wording.spellings
+    values, scales = np.full(len(spellings), np.nan), np.ones(len(spellings))
+    in_digits = np.flatnonzero(wording.tokens.are(TokenKind.NUMBER))
+    values[in_digits] = [_parsed(spellings[entry]) for entry in in_digits]
+    # The word table makes other languages' numerals count too. The nearest is written last.
     for meanings, into in ((_NUMERALS, values), (_SCALES, scales)):
-        cosines = word_table().cosines(rows[words], list(meanings))
-        is_same = cosines.max(axis=1) > _SAME_WORD
-        into[words[is_same]] = np.array(list(meanings.values()))[cosines[is_same].argmax(axis=1)]
-    exact = tokens.vocabulary.replace_strict(_EXACT_SCALES, default=1.0).to_numpy()
-    return values, np.maximum(scales, exact)
+        entries, near, cosines = wording.like(*meanings, least=_SAME_WORD)
+        numbers = list(meanings.values())
+        for place in np.argsort(-cosines, kind="stable")[::-1]:
+            into[entries[place]] = numbers[near[place]]
+    return values, np.maximum(scales, [_EXACT_SCALES.get(each, 1.0) for each in spellings])
 
 
-def _parsed(spellings: pl.Series) -> Floats:
+def _parsed(spelling: str) -> float:
     """Commas part groups if there are several, and so does any separator before three digits."""
-    digits = pl.first().str.extract(r"(\d[\d.,:]*)")
-    has_groups = digits.str.count_matches(",") > 1
-    digits = pl.when(has_groups).then(digits.str.replace_all(",", "")).otherwise(digits)
-    digits = digits.str.replace_all(r"[.,](\d{3})\b", "${1}").str.replace(",", ".")
-    suffix = pl.first().str.extract(r"\d([a-z]+)$").replace_strict(_SUFFIXES, default=1.0)
-    value = digits.cast(pl.Float64, strict=False) * suffix.fill_null(1)
-    return spellings.to_frame().select(value).to_series().to_numpy()
+    digits = "".join(_DIGITS.findall(spelling)[:1])
+    digits = digits.replace(",", "") if digits.count(",") > 1 else digits
+    try:
+        value = float(_GROUP_SEPARATOR.sub("", digits).replace(",", "."))
+    except ValueError:  # A time of day, or a date.
+        return math.nan
+    return value * _SUFFIXES.get("".join(_SUFFIX.findall(spelling)), 1)

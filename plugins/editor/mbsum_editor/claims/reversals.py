@@ -1,18 +1,23 @@
 """Whether a later text takes back or undoes an earlier one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from mbsum import Bools, Floats, Sparse, TokenKind
+from mbsum import Bools, Floats, Ints, Sparse, TokenKind
 from mbsum_editor.claims.comparing import Features, Texts
 from mbsum_editor.kinds.classifier import word_bags
-from mbsum_editor.model import weights_for
-from mbsum_editor.words.bags import compacted
-from mbsum_editor.words.opposites import DENIAL, NEGATION, RENEWAL, UNDOINGS, meaning
+from mbsum_editor.model import probabilities, weights_for
+from mbsum_editor.words.opposites import DENIAL, NEGATION, RENEWAL, UNDOINGS
+from mbsum_editor.words.table import word_table
 
+MAY_REVERSE = 0.25
+"""The chance at which two texts are kept apart."""
+_LEAST_NEWS = 0.1
+"""A text that is less likely to be news, such as an insult with "false" in it, corrects nothing."""
 _NEGATION_REACH = 3
 _LEAST_COSINE = 0.12
 _ECHO_HOURS = 1
@@ -23,31 +28,25 @@ _ECHO_HOURS = 1
 class Stances:
     """What each of some texts affirms and denies."""
 
+    texts: Texts
     negated: Sparse
-    """Texts × terms: 1 for the first word, but for stop words, after a "not"."""
+    """Texts × terms: True for the first word, but for stop words, after a "not"."""
     denies: Bools
     renews: Bools
     states: Bools
     """Texts × the undoings: whether it tells of that state, and not of its end."""
     undoes: Bools
     names_what_ends: Bools
-    corrects: Floats
-    """The learned log odds that it is a correction, if it gives news at all."""
 
     @classmethod
     def of(cls, texts: Texts) -> Self:
-        corpus, (tokens, entries) = texts.corpus, compacted(texts.corpus.tokens, texts.numbers)
-        bags = word_bags(tokens)
-        means = meaning(
-            tokens.vocabulary, bags.rows, [NEGATION, DENIAL, RENEWAL, *UNDOINGS, *UNDOINGS.values()]
-        )
+        corpus, wording, tokens = texts.corpus, texts.wording, texts.wording.tokens
+        means = wording.meaning(NEGATION, DENIAL, RENEWAL, *UNDOINGS, *UNDOINGS.values())
         if tokens.language == "pt":  # There, it means "in the".
             means[(tokens.vocabulary == "no").to_numpy(), 0] = False
 
-        places, owners = (
-            np.arange(len(tokens.ids)),
-            np.repeat(np.arange(len(texts)), tokens.lengths),
-        )
+        places = np.arange(len(tokens.ids))
+        owners = np.repeat(np.arange(len(texts)), tokens.lengths)
         last = np.maximum.accumulate(np.where(means[tokens.ids, 0], places, -1))
         is_negated = (last >= tokens.offsets[owners]) & (places - last <= _NEGATION_REACH)
         words = is_negated & (tokens.are(TokenKind.WORD) & ~means[:, 0])[tokens.ids]
@@ -55,63 +54,115 @@ class Stances:
         words &= (last > tokens.offsets[owners]) | (places - last == 1)
         found = np.flatnonzero(words)
         firsts = found[np.diff(last[found], prepend=-1) > 0]
-        where = (owners[firsts], corpus.terms.of_token[entries[tokens.ids[firsts]]])
-        negated = sparse.csr_array((np.ones(len(firsts), np.float32), where), texts.tfidf.shape)
+        terms = corpus.terms.of_token[wording.entries[tokens.ids[firsts]]]
+        edges = owners[firsts].searchsorted(np.arange(len(texts) + 1)).astype(np.int32)
+        negated = sparse.csr_array(
+            (np.ones(len(terms), bool), terms, edges), (len(texts), len(corpus.terms))
+        )
+        negated.sum_duplicates()
 
-        cells = (~is_negated * np.float32(1), tokens.ids, tokens.offsets)
-        affirmed = sparse.csr_array(cells, (len(texts), len(means))) @ means > 0
+        said = np.flatnonzero(means.any(axis=1)[tokens.ids] & ~is_negated)
+        affirmed = np.zeros((len(texts), means.shape[1]), bool)
+        np.logical_or.at(affirmed, owners[said], means[tokens.ids[said]])
         states, undoes = np.split(affirmed[:, 3:], 2, axis=1)
-        weights = weights_for(corpus, "reversals")
-        odds = (bags.anchors() @ weights[:-1] + weights[-1])[:, 0]
         return cls(
-            negated.sign(),
+            texts,
+            negated,
             affirmed[:, 1],
             affirmed[:, 2],
             states & ~undoes,
             undoes,
             states & undoes,
-            odds,
         )
 
+    @cached_property
+    def is_plain(self) -> Bools:
+        """Whether it neither denies nor negates."""
+        is_plain: Bools = ~self.denies & (np.diff(self.negated.indptr) == 0)
+        return is_plain
 
-def returns(texts: Texts, reverses: Bools, is_alike: Bools) -> Bools:
+    @cached_property
+    def may_reverse(self) -> Bools:
+        may: Bools = ~self.is_plain | self.undoes.any(axis=1)
+        return may
+
+    @cached_property
+    def corrects(self) -> Floats:
+        """The learned log odds that it is a correction, if it gives news at all."""
+        bags, weights = (
+            word_bags(self.texts.wording.tokens),
+            weights_for(self.texts.corpus, "reversals"),
+        )
+        odds: Floats = bags.weights @ word_table().anchor_products(bags.rows, weights) + weights[-1]
+        return odds[:, 0]
+
+
+def returns(stances: Stances, reverses: Bools, is_alike: Bools) -> Bools:
     """For each pair: whether the first ends a state, and the second says that it is back."""
-    stances = Stances.of(texts)
     enders = np.flatnonzero(stances.undoes.any(axis=1) & reverses.any(axis=0))
     renewers = np.flatnonzero(stances.states.any(axis=1) & stances.renews)
     ended = reverses[:, enders] & ~stances.renews[:, None]
-    hours_on = texts.hours[renewers] - texts.hours[enders, None]
+    hours_on = stances.texts.hours[renewers] - stances.texts.hours[enders, None]
     is_back = np.zeros_like(reverses)
     is_back[np.ix_(enders, renewers)] = (ended.T @ is_alike[:, renewers]) & (hours_on > _ECHO_HOURS)
     return is_back
 
 
-def contrast(earlier: Texts, later: Texts, alike: Features) -> tuple[Bools, Features]:
-    """Earlier × later: whether there is any sign of a reversal, and the features to judge it by."""
-    first = Stances.of(earlier)
-    second = first if later is earlier else Stances.of(later)
-    affirmed = earlier.tfidf.multiply(earlier.tfidf.sign() - first.negated)
-    negates = (affirmed @ second.negated.T).toarray()
-    undoes = first.states.astype(np.float32) @ second.undoes.T.astype(np.float32) > 0
-    ends = first.states.astype(np.float32) @ second.names_what_ends.T.astype(np.float32) > 0
-    is_plain = (~first.denies & (first.negated.sum(axis=1) == 0))[:, None]
-    denies = second.denies & is_plain
-    gain = np.clip(second.corrects - first.corrects[:, None], -2, 6)
-    subject = (alike["less covered"] + alike["more covered"]) / 2
+def reversal_chances(stances: Stances, earlier: Ints, later: Ints, alike: Features) -> Floats:
+    """Earlier × later, by their places among the texts: the chance that one takes the other back."""
+    texts, corpus = stances.texts, stances.texts.corpus
+    chances = np.zeros((len(earlier), len(later)), np.float32)
+    rows, columns, negates = signs_of_reversal(stances, earlier, later)
+    first, second = texts.numbers[earlier[rows]], texts.numbers[later[columns]]
+    is_possible = (first < second) | (texts.is_undated[earlier[rows]] & (first != second))
+    # What a reply denies is the post that it answers.
+    is_possible &= ~corpus.is_reply[corpus.leads[second]]
+    if not is_possible.any():
+        return chances
+    rows, columns, negates = rows[is_possible], columns[is_possible], negates[is_possible]
+    alike = {name: each[rows, columns] for name, each in alike.items()}
+    features = contrast(stances, earlier[rows], later[columns], negates, alike)
+    found = probabilities(corpus, "corrections", features)
+    found *= corpus.kinds.news[second[is_possible]] > _LEAST_NEWS
+    # The same words with a "not" put in leave no doubt.
+    found[(alike["less covered"] > 0.999) & (negates > 0)] = 1
+    chances[rows, columns] = found
+    return chances
+
+
+def signs_of_reversal(stances: Stances, earlier: Ints, later: Ints) -> tuple[Ints, Ints, Floats]:
+    """The cells of earlier × later with any sign, and how much of the first the second negates."""
+    turning = np.flatnonzero(stances.may_reverse[later])
+    if not len(turning):
+        return turning, turning, np.zeros(0, np.float32)
+    tfidf, later = stances.texts.tfidf, later[turning]
+    vectors = tfidf[earlier]
     # Unless it repeats some of the very words, a denial is usually about something else.
-    cosines = (earlier.tfidf @ later.tfidf.T).toarray()
-    has_sign = (undoes | denies | ((negates > 0) & is_plain)) & (cosines > _LEAST_COSINE)
-    news = later.corpus.kinds.news
-    return has_sign, {
-        "denies": denies * np.float32(1),
-        "undoes": undoes * np.float32(1),
-        "names what ends": ends * np.float32(1),
+    rows, columns = np.nonzero((vectors @ tfidf[later].T).toarray() > _LEAST_COSINE)
+    first, second = earlier[rows], later[columns]
+    affirmed = vectors - vectors.multiply(stances.negated[earlier])
+    negates = (affirmed @ stances.negated[later].T).toarray()[rows, columns]
+    has_sign = stances.is_plain[first] & (stances.denies[second] | (negates > 0))
+    has_sign |= (stances.states[first] & stances.undoes[second]).any(axis=1)
+    return rows[has_sign], turning[columns[has_sign]], negates[has_sign]
+
+
+def contrast(
+    stances: Stances, first: Ints, second: Ints, negates: Floats, alike: Features
+) -> Features:
+    """For each pair with a sign of reversal, the features to judge it by."""
+    states, news = stances.states[first], stances.texts.corpus.kinds.news
+    subject = (alike["less covered"] + alike["more covered"]) / 2
+    return {
+        "denies": (stances.denies[second] & stances.is_plain[first]) * np.float32(1),
+        "undoes": (states & stances.undoes[second]).any(axis=1) * np.float32(1),
+        "names what ends": (states & stances.names_what_ends[second]).any(axis=1) * np.float32(1),
         "negates": np.sqrt(negates),
-        "sounds corrective": gain.astype(np.float32),
+        "sounds corrective": np.clip(stances.corrects[second] - stances.corrects[first], -2, 6),
         "subject": subject,
         "faint subject": np.maximum(0.5 - subject, 0),
         "same figure": alike["same figure"],
         "hours apart": alike["hours apart"],
         "at once": np.exp(-4 * alike["hours apart"]),
-        "later is news": np.sqrt(news[later.numbers] / news.max())[None],
+        "later is news": np.sqrt(news[stances.texts.numbers[second]] / news.max()),
     }

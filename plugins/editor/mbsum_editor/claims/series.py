@@ -1,16 +1,16 @@
 """Figures that measure the same thing over time, and which value is the last word."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
-import polars as pl
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from mbsum import LINK_PATTERN, Bools, Floats, Ints, rank_within, sum_by
-from mbsum_editor.claims.clustering import average_linkage
+from mbsum_editor.claims.clustering import average_linkage, components
 from mbsum_editor.claims.comparing import Features, Texts
 from mbsum_editor.claims.figures import QUANTITIES, Figures
 from mbsum_editor.claims.reversals import Stances
@@ -30,6 +30,7 @@ _LONE_LEAP = 0.4
 """The logarithm of the rise for which one account is believed, where the old figure had many."""
 _SAME_SERIES = 0.15
 """Far below a half, since a toll that is taken for another could stand as the last word."""
+_NOT_PROSE, _WORD = re.compile(rf"{LINK_PATTERN}|\bRT\b|[@#]\w+"), re.compile(r"[^\W\d_]{3,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,25 +44,27 @@ class Series:
     latest: float
 
 
-def find_series(texts: Texts) -> list[Series]:
+def find_series(stances: Stances) -> list[Series]:
     """Those of the gravest quantities first."""
-    figures = Figures.of(texts.corpus, texts.numbers)
-    quantities, sureness = figures.quantities(texts.corpus)
+    texts = stances.texts
+    figures = Figures.of(texts)
+    if not len(figures.values):
+        return []
+    quantities, sureness = figures.quantities()
     # What a reaction or a reply says of a figure is hearsay.
     corpus, givers = texts.corpus, texts.numbers[figures.owners]
     sureness *= np.minimum(corpus.kinds.news[givers] / _NEWS, 1) ** 0.25
     sureness /= 1 + corpus.is_reply[corpus.leads[givers]]
     groups = [(own, sureness) for own in _by_quantity(texts, figures, quantities, sureness)]
     groups += [(own, np.ones_like(sureness)) for own in _by_wording(texts, figures, quantities)]
-    stances, found = Stances.of(texts), []
-    corrects = stances.denies | (stances.corrects > 0)
+    found = []
     for group, belief in groups:
         quantity, evidence = quantities[group[0]], (belief[group] ** 2).sum()
         gravity = evidence / (evidence + 1) / (1 + quantity) if quantity >= 0 else 0
         own = _one_each(texts, figures, belief, _with_revisions(texts, figures, quantities, group))
         owners, values = figures.owners[own], figures.values[own]
         name = QUANTITIES[quantity] if quantity >= 0 else None
-        latest = _latest(texts, figures, own, belief, corrects, is_total=name in _TOTALS)
+        latest = _latest(stances, figures, own, belief, is_total=name in _TOTALS)
         found.append(Series(name, gravity, owners, values, latest))
     return found
 
@@ -84,13 +87,14 @@ def series_features(texts: Texts, values: Floats) -> Features:
 
 
 def _latest(
-    texts: Texts, figures: Figures, given: Ints, sureness: Floats, corrects: Bools, is_total: bool
+    stances: Stances, figures: Figures, given: Ints, sureness: Floats, is_total: bool
 ) -> float:
     """Each value is judged when it first appears, so a late echo of an old one changes nothing.
 
     A rise needs little backing, as counts do rise. A fall must prevail from then on, and in a total
     must also outweigh the old value or be a correction.
     """
+    texts = stances.texts
     given = given[np.argsort(texts.numbers[figures.owners[given]], kind="stable")]
     owners, values, sureness = figures.owners[given], figures.values[given], sureness[given]
     backing = np.sqrt(texts.corpus.copies[texts.numbers[owners]]) * sureness**2
@@ -112,7 +116,8 @@ def _latest(
         else:
             # A text that names the figure which it replaces is a correction too.
             names_old = np.isin(figures.owners[figures.values == current], owners[is_own]).any()
-            is_correction = names_old or corrects[owners[is_own]].any()
+            corrects = stances.denies[owners[is_own]] | (stances.corrects[owners[is_own]] > 0)
+            is_correction = names_old or corrects.any()
             is_believed = own > old_since and (
                 own >= old * 1.5 or is_correction or (is_sure and not is_total)
             )
@@ -123,35 +128,44 @@ def _latest(
 def _by_quantity(
     texts: Texts, figures: Figures, quantities: Ints, sureness: Floats
 ) -> Iterator[Ints]:
-    for quantity in range(len(QUANTITIES)):
-        if len(own := np.flatnonzero(quantities == quantity)):
-            per_text = max(_MOST_FIGURES // len(np.unique(figures.owners[own])), 1)
-            own = own[rank_within(figures.owners[own], sureness[own]) < per_text]
-            givers = Texts(texts.corpus, texts.numbers[figures.owners[own]])
-            features = series_features(givers, figures.values[own])
-            chances = probabilities(texts.corpus, "series", features)
-            names, values = _share_names(givers), figures.values[own]
-            chances[names & _could_follow(givers, values)] = 1
-            is_named = names.diagonal()
-            apart = _of_other_stories(givers, names | (values[:, None] == values))
-            chances[apart & is_named[:, None] & is_named] = 0
-            labels = average_linkage(chances, _SAME_SERIES)
-            yield from (own[labels == label] for label in range(labels.max() + 1))
+    for quantity in np.unique(quantities[quantities >= 0]):
+        own = np.flatnonzero(quantities == quantity)
+        per_text = max(_MOST_FIGURES // len(np.unique(figures.owners[own])), 1)
+        own = own[rank_within(figures.owners[own], sureness[own]) < per_text]
+        givers = Texts(texts.corpus, texts.numbers[figures.owners[own]])
+        labels = _number_series(givers, figures.values[own])
+        yield from (own[labels == label] for label in range(labels.max() + 1))
+
+
+def _number_series(givers: Texts, values: Floats) -> Ints:
+    """For figures of one quantity, a number that they share if they count the same thing."""
+    if len(values) == 1:
+        return np.zeros(1, np.int64)
+    chances = probabilities(givers.corpus, "series", series_features(givers, values))
+    names = _share_names(givers)
+    chances[names & _could_follow(givers, values)] = 1
+    is_named = names.diagonal()
+    apart = _of_other_stories(givers, names | (values[:, None] == values))
+    chances[apart & is_named[:, None] & is_named] = 0
+    return average_linkage(chances, _SAME_SERIES)
 
 
 def _share_names(texts: Texts) -> Bools:
     """For each pair: whether they share a tag, or a word that nearly always has a capital."""
-    corpus, word = texts.corpus, pl.col("word")
-    posts = corpus.posts["text"].gather(corpus.leads[texts.numbers])
-    prose = posts.str.replace_all(rf"{LINK_PATTERN}|\bRT\b|[@#]\w+", " ")
-    words = prose.str.extract_all(r"\p{L}{3,}").to_frame("word").with_row_index().explode("word")
-    is_capital = word.str.contains(r"^\p{Lu}").mean().over(word.str.to_lowercase()) > _MOSTLY
-    names = words.filter(is_capital)
-    columns = names["word"].str.to_lowercase().rank("dense").to_numpy()
-    cells = (np.ones(len(columns)), (names["index"].to_numpy(), columns))
-    named = sparse.csr_array(cells, (len(texts), columns.max(initial=0) + 1))
-    tags = corpus.hashtags[texts.numbers]
-    shared: Bools = (named @ named.T + tags @ tags.T).toarray() > 0
+    corpus, tags = texts.corpus, texts.corpus.hashtags
+    posts = corpus.posts["text"].gather(corpus.leads[texts.numbers]).to_list()
+    words = [_WORD.findall(_NOT_PROSE.sub(" ", post)) for post in posts]
+    uses = Counter(map(str.lower, chain(*words)))
+    capitals = Counter(word.lower() for word in chain(*words) if word[0].isupper())
+    names = {word for word, count in capitals.items() if count / uses[word] > _MOSTLY}
+    holders: dict[str | int, list[int]] = {}
+    for place, (own, text) in enumerate(zip(words, texts.numbers, strict=True)):
+        own_tags = tags.indices[tags.indptr[text] : tags.indptr[text + 1]].tolist()
+        for name in (*names.intersection(map(str.lower, own)), *own_tags):
+            holders.setdefault(name, []).append(place)
+    shared = np.zeros((len(texts), len(texts)), bool)
+    for places in map(np.array, {*map(tuple, holders.values())}):
+        shared[places[:, None], places] = True
     return shared
 
 
@@ -168,7 +182,7 @@ def _of_other_stories(texts: Texts, links: Bools) -> Bools:
 
     The model learned from streams of one disaster each, where nearly every toll is the same one.
     """
-    stories = connected_components(links)[1]
+    stories = components(*np.nonzero(links), len(links))
     is_story = sum_by(stories, texts.corpus.copies[texts.numbers]) >= _FEWEST_READINGS
     apart: Bools = (stories[:, None] != stories) & is_story[stories, None] & is_story[stories]
     return apart
@@ -176,21 +190,20 @@ def _of_other_stories(texts: Texts, links: Bools) -> Bools:
 
 def _with_revisions(texts: Texts, figures: Figures, quantities: Ints, group: Ints) -> Ints:
     """With any figure that a text on the same subject puts in place of one of the group's."""
-    replaces = np.isin(figures.values[figures.partners], figures.values[group])
-    others = np.flatnonzero(
-        replaces & (figures.partners != np.arange(len(replaces))) & (quantities < 0)
-    )
+    others = np.flatnonzero((figures.partners != np.arange(len(quantities))) & (quantities < 0))
+    replaces = figures.values[figures.partners[others], None] == figures.values[group]
+    others, replaces = others[replaces.any(axis=1)], replaces[replaces.any(axis=1)]
     if not len(others):
         return group
     cosines = (texts.tfidf[figures.owners[others]] @ texts.tfidf[figures.owners[group]].T).toarray()
-    cosines *= figures.values[figures.partners[others], None] == figures.values[group]
+    cosines *= replaces
     return np.union1d(group, others[cosines.max(axis=1) > _SAME_SUBJECT])
 
 
 def _by_wording(texts: Texts, figures: Figures, quantities: Ints) -> Iterator[Ints]:
     """Running counts of any other kind: the first figure of texts that are otherwise the same."""
     firsts = np.unique(figures.owners, return_index=True)[1]
-    firsts = firsts[~np.isin(figures.owners[firsts], figures.owners[quantities >= 0])]
+    firsts = firsts[np.maximum.reduceat(quantities, firsts) < 0]
     forms = templates(texts.corpus)[texts.numbers[figures.owners[firsts]]]
     distinct, uses = np.unique(forms, return_counts=True)
     for form in distinct[uses >= _FEWEST_READINGS]:

@@ -51,7 +51,7 @@ class Candidates:
             corpus.is_reply[selection.rows], _STANDS_ALONE, 1
         )
         fits = selection.costs <= selection.limit
-        routine = corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)[texts]
+        routine = routine_chance(corpus)[texts]
         is_reading = share_listed(corpus, texts) > _MOST_LISTED
         # A newsroom, too, gives each new toll in the same words.
         routine += (fills_template(corpus, texts) | is_reading) & (selection.claims.gravity == 0)
@@ -74,20 +74,26 @@ class Candidates:
     @property
     def is_waiting(self) -> Bools:
         """Which could be entries now: they fit, are no routine, and probably give other news."""
-        is_new = self.selection.is_open & (self.selection.novelty > _LEAST_NOVELTY)
-        return is_new & ~self.is_routine
+        return gives_other_news(self.selection) & ~self.is_routine
 
-    def best(self, merit: Floats, among: Bools) -> int:
-        """Rounded, so that the last bits of a sum cannot break a tie."""
-        return int(np.where(among, merit, -np.inf).round(4).argmax())
+
+def gives_other_news(selection: Selection) -> Bools:
+    """Which candidates fit, and probably give other news than the entries so far."""
+    return selection.is_open & (selection.novelty > _LEAST_NOVELTY)
+
+
+def routine_chance(corpus: Corpus) -> Floats:
+    """For each text, the chance that it is a promotion or a machine's."""
+    return corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)
 
 
 def _with_follow_ups(claims: Claims, news: Floats) -> Floats:
     """The denial of a piece of news is news too, however it sounds. A toll must sound like one."""
     is_outdated = (claims.superseded_by >= 0) & (claims.gravity == 0)
     facts = claims.superseded_by[is_outdated]
-    of_fact = np.nan_to_num(max_by(facts, news[is_outdated], claims.facts.shape[1]))
-    inherited: Floats = np.maximum(news, claims.facts.multiply(of_fact).max(axis=1).toarray())
+    of_fact = max_by(facts, news[is_outdated], claims.facts.shape[1])
+    givers = np.repeat(np.arange(len(news)), np.diff(claims.facts.indptr))
+    inherited: Floats = np.fmax(news, max_by(givers, of_fact[claims.facts.indices], len(news)))
     return inherited
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mbsum import Bools, Corpus, Floats, Ints, Sparse, TokenKind
+from mbsum_editor.choosing import best
 from mbsum_editor.composer.candidates import Candidates, eventfulness
 from mbsum_editor.kinds.habits import timeliness
 
@@ -43,20 +44,19 @@ def tell_developments(candidates: Candidates) -> None:
         eventfulness(candidates.salience, candidates.fit),
     )
     is_news = _is_news(candidates, eventful, covering)
-    phrases, vectors = _word_pairs(corpus, texts), corpus.tfidf[texts]
+    phrases = _word_pairs(corpus, texts)
     # The chance that a person's summary would have each text, and so each phrase.
     appeal = np.exp(candidates.worth / 3)
     unsaid = -np.expm1(-np.minimum(appeal * _ENTRIES / appeal.sum(), 0.9) @ phrases)
     is_new_story = candidates.episodes >= 0
-    closeness, newly_taken = np.zeros(len(texts)), [*selection.settled, *selection.taken]
+    newly_taken = [*selection.settled, *selection.taken]
 
     while (is_waiting := candidates.is_waiting & is_news).any():
         lengths = selection.costs[selection.taken]
         if len(lengths) >= _ENOUGH_ENTRIES and selection.left < lengths.min():
             return
         for taken in newly_taken:
-            closeness = np.maximum(closeness, vectors @ vectors[[taken]].toarray()[0])
-            unsaid[phrases[[taken]].indices] = 0
+            unsaid[phrases.indices[phrases.indptr[taken] : phrases.indptr[taken + 1]]] = 0
             is_new_story &= candidates.episodes != candidates.episodes[taken]
             # Once a moment is told, another post on it probably says the same.
             eventful = np.where(
@@ -65,13 +65,13 @@ def tell_developments(candidates: Candidates) -> None:
         untold = likeness @ (corpus.copies[texts] * selection.novelty)
         merit = own + (
             _NOVELTY * np.log(selection.novelty + 0.01)
-            + _NEW_WORDING * np.log(1.01 - closeness)
+            + _NEW_WORDING * np.log(1.01 - selection.closeness)
             + _NEW_PHRASES * np.log(phrases @ unsaid + 0.02)
             + _UNTOLD_SUPPORT * covering * np.log(untold + 0.05)
             + _EVENT * eventful
             + _NEW_STORY * is_new_story
         )
-        newly_taken = selection.take(candidates.best(merit, is_waiting), _REASON, merit)
+        newly_taken = selection.take(best(merit, is_waiting), _REASON, merit)
 
 
 def _own_merit(candidates: Candidates, covering: float) -> Floats:
@@ -108,5 +108,8 @@ def _word_pairs(corpus: Corpus, texts: Ints) -> Sparse:
     in_one_text = rows[:-1] == rows[1:]
     pairs = (terms[:-1] * len(corpus.terms) + terms[1:])[in_one_text]
     distinct, columns = np.unique(pairs, return_inverse=True)
-    where = (rows[1:][in_one_text], columns)
-    return sparse.csr_array((np.ones(len(pairs)), where), (len(texts), len(distinct))).sign()
+    edges = rows[1:][in_one_text].searchsorted(np.arange(len(texts) + 1))
+    found = sparse.csr_array((np.ones(len(pairs)), columns, edges), (len(texts), len(distinct)))
+    found.sum_duplicates()
+    found.data[:] = 1
+    return found

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mbsum import Floats, membership, unit_rows
+from mbsum_editor.choosing import best
 from mbsum_editor.composer.candidates import Candidates
 
 _SIZES, _NOTABLE = (1000, 10_000), (50.0, 5.0)
@@ -41,9 +42,9 @@ def tell_events(candidates: Candidates) -> None:
         is_waiting &= candidates.is_waiting & (worth > np.log(least))
         if not is_waiting.any():
             return
-        moment = moments[candidates.best(worth + _WORDING_WEIGHT * wording, is_waiting)]
-        best = candidates.best(wording + novelty, is_waiting & (moments == moment))
-        newly_taken = selection.take(best, _REASON, wording)
+        moment = moments[best(worth + _WORDING_WEIGHT * wording, is_waiting)]
+        chosen = best(wording + novelty, is_waiting & (moments == moment))
+        newly_taken = selection.take(chosen, _REASON, wording)
 
 
 def _quality(candidates: Candidates) -> Floats:

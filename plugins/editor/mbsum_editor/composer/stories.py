@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from mbsum import Bools, Corpus, Floats, Ints, PostKind
+from mbsum import Bools, Corpus, Floats, Ints
+from mbsum_editor.choosing import best_few
+from mbsum_editor.composer.candidates import routine_chance
 from mbsum_editor.kinds.classifier import design
 from mbsum_editor.model import weights_for
 from mbsum_editor.moments.rises import Rise, find_rises
@@ -54,8 +56,7 @@ class Newsdesk:
         self._corpus, self._is_new = corpus, is_new
         self._seconds = np.nan_to_num(corpus.posts.seconds, nan=np.nanmax([0, *_ends(corpus)]))
         self._voices = voices(corpus)
-        is_routine = corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE) > _ROUTINE
-        self.is_eligible: Bools = is_new[corpus.leads] & ~is_routine
+        self.is_eligible: Bools = is_new[corpus.leads] & (routine_chance(corpus) <= _ROUTINE)
         """For each text. A copy of an old text is no news."""
 
     def stories(self) -> list[Story]:
@@ -124,7 +125,7 @@ class Newsdesk:
                 rising = uses[texts] @ (together * strengths) / (together @ strengths)
                 typical = shares @ corpus.tfidf[corpus.text_of[rows]]
                 fit = (rising + corpus.tfidf[texts] @ typical / np.linalg.norm(typical)) / 2
-                best = _best(fit + corpus.kinds.news[texts] / 3, _WORDINGS)
+                best = best_few(fit + corpus.kinds.news[texts] / 3, _WORDINGS)
                 yield Story(texts[best], fit[best], float(margin), _RISING, rise)
 
     def _reported(self) -> Iterator[Story]:
@@ -132,7 +133,7 @@ class Newsdesk:
         corpus, news = self._corpus, self._corpus.kinds.news
         texts = np.flatnonzero(self.is_eligible & (news > _LEAST_NEWS))
         texts = texts[self.day_before(corpus.leads[texts]) < _QUIET_DAY]
-        if not len(texts := texts[_best((news * corpus.copies)[texts], _MOST_REPORTS)]):
+        if not len(texts := texts[best_few((news * corpus.copies)[texts], _MOST_REPORTS)]):
             return
         informs = design(corpus, texts).times(weights_for(corpus, "informs")).ravel()
         cosines = (corpus.tfidf @ corpus.tfidf[texts].T).tocsc()
@@ -153,7 +154,3 @@ def _ends(corpus: Corpus) -> Floats:
     seconds = corpus.posts.seconds
     ends: Floats = seconds[~np.isnan(seconds)][-1:]
     return ends
-
-
-def _best(values: Floats, most: int) -> Ints:
-    return np.argsort(-values.round(5), kind="stable")[:most]

@@ -6,10 +6,12 @@ from functools import cache
 import numpy as np
 
 from mbsum import Bools, Budget, Corpus, Edits, Floats, Ints, Pick, Selection
+from mbsum_editor.choosing import best, best_few
+from mbsum_editor.composer.candidates import gives_other_news
 from mbsum_editor.composer.stories import Newsdesk
 from mbsum_editor.composer.worth import news_odds
 
-_LEAST_NOVELTY, _UNLIKE = 0.4, 0.3
+_UNLIKE = 0.3
 _FIT_WEIGHT, _HEADLINE_WORDS = 12.0, 14
 _RELATED, _LEAST_NEWS, _MOST_RELATED = 0.15, 0.15, 100
 _CORRECTION_SHARE, _FIGURE_SHARE = 0.002, 0.008
@@ -41,11 +43,11 @@ def tell_news(
     # These come first, or a story could say as much without marking the entry.
     for number in range(len(edits.kept)):
         if len(givers := _follow_ups(selection, desk, number)):
-            selection.take(givers[quality()[givers].round(4).argmax()], _FOLLOWS_UP)
+            selection.take(givers[best(quality()[givers])], _FOLLOWS_UP)
     for story in stories:
         own = np.array([places[text] for text in story.texts.tolist()])
         told = np.concatenate([settled, selection.rows[selection.taken[len(edits.kept) :]]])
-        is_waiting = selection.is_open[own] & (selection.novelty[own] > _LEAST_NOVELTY)
+        is_waiting = gives_other_news(selection)[own]
         if story.rise and desk.is_outburst(story.rise):
             since = corpus.text_of[[*told[told >= story.rise.start], *edits.drops]]
             likeness = selection.claims.likeness[own][:, [places[text] for text in since.tolist()]]
@@ -56,8 +58,8 @@ def tell_news(
         is_waiting &= (is_waiting.mean() >= 0.5) & (corpus.kinds.news[story.texts] > _LEAST_NEWS)
         is_waiting &= ~np.isin(own, selection.taken)
         if is_waiting.any() and desk.is_due(story, told):
-            merit = (quality()[own] + _FIT_WEIGHT * story.fit).round(4)
-            selection.take(own[np.where(is_waiting, merit, -np.inf).argmax()], story.reason)
+            merit = quality()[own] + _FIT_WEIGHT * story.fit
+            selection.take(own[best(merit, is_waiting)], story.reason)
     return selection.picks
 
 
@@ -68,9 +70,8 @@ def _related(corpus: Corpus, is_eligible: Bools, entries: Ints) -> Ints:
         return texts[:0]
     cosines = corpus.tfidf[texts] @ corpus.tfidf[corpus.text_of[entries]].T
     nearest = cosines.max(axis=1).toarray()
-    order = np.argsort(-(nearest * corpus.kinds.news[texts]).round(5), kind="stable")
-    related: Ints = texts[order[nearest[order] > _RELATED][:_MOST_RELATED]]
-    return related
+    texts, nearest = texts[nearest > _RELATED], nearest[nearest > _RELATED]
+    return texts[best_few(nearest * corpus.kinds.news[texts], _MOST_RELATED)]
 
 
 def _follow_ups(selection: Selection, desk: Newsdesk, number: int) -> Ints:

@@ -1,7 +1,6 @@
 """How likely an editor is to list a candidate's news, and to choose its wording."""
 
 import numpy as np
-import polars as pl
 from scipy.special import logit
 
 from mbsum import LINK_PATTERN, Claims, Corpus, Floats, TokenKind, max_by, rank_within, sum_by
@@ -21,15 +20,13 @@ def worth_features(corpus: Corpus, claims: Claims) -> Features:
     texts, rows = claims.texts, corpus.leads[claims.texts]
     weights = np.hstack([weights_for(corpus, part) for part in ("informs", "developments")])
     informs, develops = design(corpus, texts).times(weights).T
-    news, posts, tokens = (
-        corpus.kinds.news[texts],
-        corpus.posts.frame[rows],
-        corpus.tokens.take(texts),
-    )
+    news, posts, tokens = corpus.kinds.news[texts], corpus.posts, corpus.tokens.take(texts)
 
     # An account that says one thing many times is one voice.
-    voices = pl.DataFrame({"claim": claims.claim_of, "voice": corpus.voices[rows]})
-    shares = 1 / voices.select(pl.len().over("claim", "voice")).to_series().to_numpy()
+    _, speakers, repeats = np.unique(
+        claims.claim_of * len(corpus) + corpus.voices[rows], return_inverse=True, return_counts=True
+    )
+    shares = 1 / repeats[speakers]
     backing = np.sqrt(corpus.copies[texts]) * shares
     support = claims.likeness @ backing
     is_outdated = claims.superseded_by >= 0
@@ -52,8 +49,8 @@ def worth_features(corpus: Corpus, claims: Claims) -> Features:
         "superseded": is_outdated * 1.0,
         "last word": np.log1p(claims.facts @ follows_up) * ~is_outdated,
         "gravity": claims.gravity,
-        "cut": posts["text"].str.contains(_CUT).to_numpy() * 1.0,
-        "repost": posts["original_author"].is_not_null().to_numpy() * 1.0,
+        "cut": posts["text"].gather(rows).str.contains(_CUT).to_numpy() * 1.0,
+        "repost": posts["original_author"].is_not_null().to_numpy()[rows] * 1.0,
         "tags": np.log1p(tokens.count(tokens.are(TokenKind.HASHTAG))),
         "mentions": np.log1p(tokens.count(tokens.are(TokenKind.MENTION))),
         "foreign": corpus.is_foreign[rows] * 1.0,

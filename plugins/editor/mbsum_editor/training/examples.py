@@ -9,7 +9,7 @@ from mbsum import Ints, PostKind, max_by
 from mbsum_editor.claims.comparing import Texts, compare
 from mbsum_editor.claims.figures import QUANTITIES, Figures
 from mbsum_editor.claims.grouping import find_claims
-from mbsum_editor.claims.reversals import contrast
+from mbsum_editor.claims.reversals import Stances, contrast, signs_of_reversal
 from mbsum_editor.claims.series import series_features
 from mbsum_editor.composer.worth import worth_features
 from mbsum_editor.kinds.classifier import design, word_bags
@@ -70,7 +70,7 @@ def developments(labels: Labels) -> Iterator[Examples]:
 def quantities(labels: Labels) -> Iterator[Examples]:
     for topic, rows in labels.by_topic("figures"):
         figures, _, found, _ = _figures(labels, topic, rows)
-        yield Examples.of(figures.design.matrix(), found, labels.folds[topic])
+        yield Examples.of(figures.design().matrix(), found, labels.folds[topic])
 
 
 def series(labels: Labels) -> Iterator[Examples]:
@@ -104,19 +104,21 @@ def corrections(labels: Labels) -> Iterator[Examples]:
     """Of the pairs with a sign of reversal. A correction that is missed is the worse mistake."""
     for topic, rows in labels.by_topic("pairs"):
         left, right = _pairs(labels, topic, rows)
-        has_sign, features = contrast(left, right, compare(left, right))
-        kept = np.flatnonzero(has_sign.diagonal())
+        stances = Stances.of(Texts(left.corpus, np.concatenate([left.numbers, right.numbers])))
+        earlier, later = np.arange(2 * len(rows)).reshape(2, -1)
+        first, second, negates = signs_of_reversal(stances, earlier, later)
+        kept, negates = first[first == second], negates[first == second]
+        alike = {name: each[kept, kept] for name, each in compare(left, right).items()}
+        features = contrast(stances, earlier[kept], later[kept], negates, alike)
         targets = (rows["relation"] == "correction").to_numpy()[kept]
-        yield Examples.of(
-            table(features, kept, kept), targets, labels.folds[topic], 1.0 + 1.5 * targets
-        )
+        yield Examples.of(table(features), targets, labels.folds[topic], 1.0 + 1.5 * targets)
 
 
 def _figures(labels: Labels, topic: str, rows: pl.DataFrame) -> tuple[Figures, Ints, Ints, Ints]:
     """The labelled posts' figures and texts, and each figure's quantity and series."""
     rows = rows.with_columns(text=labels.texts(topic, rows["id"]))
     texts = np.unique(rows["text"])
-    figures = Figures.of(labels.corpus(topic), texts)
+    figures = Figures.of(Texts(labels.corpus(topic), texts))
     bare = pl.col("figure").str.replace_all(r"^[^\w]+", "").str.replace(r"(\d)[\p{L}]+$", "${1}")
     found = pl.DataFrame({"text": texts[figures.owners], "figure": figures.spellings})
     given = rows.with_columns(bare).unique(["text", "figure"], keep="first", maintain_order=True)

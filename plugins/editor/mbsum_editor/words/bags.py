@@ -8,24 +8,31 @@ from scipy import sparse
 from mbsum import Floats, Ints, Sparse, TokenKind, Tokens
 from mbsum_editor.words.table import ANCHORS, word_table
 
-_BLOCK = 20_000
+_BLOCK = 4000
 
 
 def compacted(tokens: Tokens, texts: Ints) -> tuple[Tokens, Ints]:
     """These texts with a vocabulary of only what they use, and where that stood in the whole."""
     taken = tokens.take(texts)
-    used, ids = np.unique(taken.ids, return_inverse=True)
+    used, ids = renumbered(taken.ids, len(tokens.vocabulary))
     vocabulary = tokens.vocabulary.gather(used)
-    return replace(
-        taken, vocabulary=vocabulary, kinds=tokens.kinds[used], ids=ids.astype(np.int32)
-    ), used
+    return replace(taken, vocabulary=vocabulary, kinds=tokens.kinds[used], ids=ids), used
+
+
+def renumbered(numbers: Ints, count: int) -> tuple[Ints, Ints]:
+    """``np.unique`` with the inverse, for numbers below ``count``. It need not sort."""
+    is_used, places = np.zeros(count, bool), np.empty(count, np.int32)
+    is_used[numbers] = True
+    used = np.flatnonzero(is_used)
+    places[used] = np.arange(len(used))
+    return used, places.take(numbers)
 
 
 def table_rows(tokens: Tokens) -> Ints:
     """For each vocabulary entry that is a word, its row in the word table. Else -1."""
     words = np.flatnonzero(tokens.are(TokenKind.WORD, TokenKind.STOP_WORD))
     rows = np.full(len(tokens.vocabulary), -1)
-    rows[words] = word_table().find(tokens.vocabulary.gather(words))
+    rows[words] = word_table().find(tokens.vocabulary.gather(words).to_list())
     return rows
 
 
@@ -42,20 +49,10 @@ class Bags:
         return sparse.csr_array(self.weights @ word_table().features(self.rows))
 
     def features(self) -> Sparse:
-        """For training. `times` gives the same products without making this matrix."""
+        """For training. `Design.times` gives the same products without making this matrix."""
         known = np.flatnonzero(self.rows >= 0)
         dense = self.weights[:, known] @ word_table().vectors(self.rows[known])
         return sparse.csr_array(sparse.hstack([self.anchors(), sparse.csr_array(dense)]))
-
-    def times(self, weights: Floats) -> Floats:
-        table, known = word_table(), np.flatnonzero(self.rows >= 0)
-        per_word = np.zeros((len(self.rows), weights.shape[1]), np.float32)
-        for block in np.array_split(known, 1 + len(known) // _BLOCK):
-            rows = self.rows[block]
-            per_word[block] = table.features(rows) @ weights[:ANCHORS]
-            per_word[block] += table.vectors(rows) @ weights[ANCHORS:]
-        products: Floats = self.weights @ per_word
-        return products
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +60,7 @@ class Design:
     """All that a linear model sees of some items: bags of their words, and some numbers."""
 
     bags: tuple[Bags, ...]
+    """All over one vocabulary."""
     numbers: Floats
     """Items × numbers."""
 
@@ -74,6 +72,15 @@ class Design:
         """``weights`` has a row for each column of `matrix`, and then one of intercepts."""
         split = len(weights) - 1 - self.numbers.shape[1]
         total: Floats = self.numbers @ weights[split:-1] + weights[-1]
-        for bags, own in zip(self.bags, np.split(weights[:split], len(self.bags)), strict=True):
-            total += bags.times(own)
+        table, rows = word_table(), self.bags[0].rows
+        by_bag = weights[:split].reshape(len(self.bags), -1, weights.shape[1])
+        per_word = np.zeros((len(self.bags), len(rows), weights.shape[1]), np.float32)
+        known = np.flatnonzero(rows >= 0)
+        for start in range(0, len(known), _BLOCK):
+            words = known[start : start + _BLOCK]
+            vectors = table.vectors(rows[words])
+            for into, own in zip(per_word, by_bag, strict=True):
+                into[words] = table.anchor_products(rows[words], own) + vectors @ own[ANCHORS:]
+        for bags, own in zip(self.bags, per_word, strict=True):
+            total += bags.weights @ own
         return total

@@ -1,6 +1,7 @@
 """Looking words up. The table is made by ``plugins/editor/distil_word_vectors.py``."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,13 +16,14 @@ WORDS = Path(__file__).with_name("words.parquet")
 CENTROIDS = Path(__file__).with_name("centroids.npy")
 ANCHORS = 6000
 _LONGEST_ENDING, _SHORTEST_STEM = 3, 5
-_UNSPACED = r"^[\p{Han}\p{Katakana}\p{Thai}]"
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u30a1-\u30fa\u3400-\u9fff\U00020000-\U0003ffff]")
+"""Thai, katakana and Chinese characters, in which even a short word may have an ending."""
 
 
 @dataclass(frozen=True, eq=False)
 class WordTable:
-    words: pl.Series
-    """Lower-case and sorted."""
+    rows: dict[str, int]
+    """By lower-case word."""
     codes: Ints
     """Words × parts: which centroid stands for each part of a word's vector."""
     centroids: Floats
@@ -31,24 +33,22 @@ class WordTable:
     closeness: Ints
     """How near each of those is, from 0 to 255."""
 
-    def find(self, words: pl.Series) -> Ints:
+    def find(self, words: Iterable[str]) -> Ints:
         """Each word's row, or else that of the word without its ending, or else -1."""
-        rows, waiting = np.full(len(words), -1), np.arange(len(words))
-        for _ in range(_LONGEST_ENDING + 1):
-            if words.is_empty():
-                break
-            places = self.words.search_sorted(words).clip(upper_bound=len(self.words) - 1)
-            is_found = self.words.gather(places) == words
-            rows[waiting[is_found.to_numpy()]] = places.filter(is_found).to_numpy()
-            is_long = (words.str.len_chars() > _SHORTEST_STEM) | words.str.contains(_UNSPACED)
-            goes_on = ~is_found & is_long
-            words, waiting = words.filter(goes_on).str.head(-1), waiting[goes_on.to_numpy()]
-        return rows
+        rows = self.rows
+        return np.array([rows[w] if w in rows else self._of_stem(w) for w in words], np.int64)
+
+    def _of_stem(self, word: str) -> int:
+        shortest = 1 if _UNSPACED.match(word) else _SHORTEST_STEM
+        for size in range(len(word) - 1, max(len(word) - _LONGEST_ENDING, shortest) - 1, -1):
+            if (stem := word[:size]) in self.rows:
+                return self.rows[stem]
+        return -1
 
     def vectors(self, rows: Ints) -> Floats:
         """Of length 1, so that products are cosines. A row of -1 gets zeros."""
         parts, count, size = self.centroids.shape
-        cells = self.codes[rows] + np.arange(parts) * count
+        cells = self.codes.take(rows, axis=0) + np.arange(parts) * count
         vectors: Floats = (
             self.centroids.reshape(-1, size).take(cells, axis=0).reshape(-1, parts * size)
         )
@@ -58,24 +58,30 @@ class WordTable:
 
     def features(self, rows: Ints) -> Sparse:
         """Words × anchors. What is learned of an anchor carries over to its translations."""
-        weights = self.closeness[rows] * (rows >= 0)[:, None] / np.float32(255)
         edges = np.arange(len(rows) + 1) * self.anchors.shape[1]
-        cells = (weights.ravel(), self.anchors[rows].ravel().astype(np.int32), edges)
+        cells = (self._weights(rows).ravel(), self.anchors[rows].ravel().astype(np.int32), edges)
         return sparse.csr_array(cells, (len(rows), ANCHORS))
 
-    def cosines(self, rows: Ints, words: Sequence[str]) -> Floats:
-        """Rows × these English words, which stand for their meaning in every language."""
-        cosines: Floats = self.vectors(rows) @ _vectors_of(tuple(words)).T
-        return cosines
+    def anchor_products(self, rows: Ints, weights: Floats) -> Floats:
+        """``features(rows) @ weights``, without making that matrix."""
+        of_anchors = weights.take(self.anchors[rows], axis=0)
+        products: Floats = np.einsum("wa,wao->wo", self._weights(rows), of_anchors)
+        return products
+
+    def _weights(self, rows: Ints) -> Floats:
+        weights: Floats = self.closeness[rows] * (rows >= 0)[:, None] / np.float32(255)
+        return weights
 
 
 @cache
 def word_table() -> WordTable:
     table = pl.read_parquet(WORDS).rechunk()
     code, anchors, closeness = (table[name].to_numpy() for name in ("code", "anchors", "closeness"))
-    return WordTable(table["word"], code, np.load(CENTROIDS).astype(np.float32), anchors, closeness)
+    rows = dict(zip(table["word"].to_list(), range(len(table)), strict=True))
+    return WordTable(rows, code, np.load(CENTROIDS).astype(np.float32), anchors, closeness)
 
 
 @cache
-def _vectors_of(words: tuple[str, ...]) -> Floats:
-    return word_table().vectors(word_table().find(pl.Series(words, dtype=pl.String)))
+def vectors_of(*words: str) -> Floats:
+    """Of a few English words, which stand for their meaning in every language."""
+    return word_table().vectors(word_table().find(words))
