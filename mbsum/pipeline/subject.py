@@ -17,7 +17,7 @@ _SPELLED_FROM = 500
 
 def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
     """The terms that run through the stream, or else through the entries at ``rows``."""
-    uses = np.bincount(corpus.presence.indices, minlength=len(corpus.terms))
+    uses = corpus.term_uses
     is_common = uses >= max(_OF_TEXTS * len(corpus.leads), _FEWEST_USES)
     if not is_common.any():
         told = np.bincount(corpus.presence[corpus.text_of[rows]].indices, minlength=len(uses))

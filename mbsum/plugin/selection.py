@@ -158,19 +158,17 @@ def select(
     """
     has_words = np.diff(corpus.words.indptr) > 0
     texts = np.flatnonzero(has_words | ~has_words.any())
-    if budget.unit == "words" and budget.limit < _TIGHT_WORDS:
-        texts = texts[budget.costs(corpus.posts, corpus.leads[texts]) <= budget.limit]
     room = budget.limit // (1 if budget.unit == "posts" else _WORDS_PER_POST)
     size = min(max(room * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
     picks: list[Pick] = []
     for _ in range(_MOST_POOLS):
-        if not len(texts):
+        if not len(pool := _pool(corpus, texts, promise[texts], budget, size)):
             break
-        pool = _most_promising(texts, promise[texts], size)
         choose(selection := Selection(corpus, pool, budget, edits, too_similar))
         picks = selection.picks
         is_full = selection.left <= (1 - _FULL_ENOUGH) * budget.limit
-        if is_full or len(texts) <= size or selection.is_open[:size].mean() > 1 - _FULL_ENOUGH:
+        is_last = len(pool) < size or len(texts) == size
+        if is_full or is_last or selection.is_open[:size].mean() > 1 - _FULL_ENOUGH:
             break
         chosen = corpus.text_of[np.array([pick.row for pick in picks], np.int64)]
         is_spent = np.zeros(len(promise), bool)
@@ -182,11 +180,25 @@ def select(
     return picks
 
 
+def _pool(corpus: Corpus, texts: Ints, promise: Floats, budget: Budget, size: int) -> Ints:
+    """So many of the best. Under a tight budget, those that are too long are passed over."""
+    is_tight, searched = budget.unit == "words" and budget.limit < _TIGHT_WORDS, size
+    while True:
+        pool = _most_promising(texts, promise, searched)
+        if is_tight:
+            pool = pool[budget.costs(corpus.posts, corpus.leads[pool]) <= budget.limit]
+        if len(pool) >= size or searched >= len(texts):
+            return pool[:size]
+        searched *= 8
+
+
 def _most_promising(texts: Ints, promise: Floats, size: int) -> Ints:
     """The best first. Only those that may be among them are sorted."""
-    last = min(size, len(texts)) - 1
-    places = np.flatnonzero(~(-promise > np.partition(-promise, last)[last]))
-    return texts[places[np.argsort(-promise[places], kind="stable")[:size]]]
+    if len(texts) > size:
+        # Written with "not" so that NaN, which sorts last, can still fill the pool.
+        is_near = ~(-promise > np.partition(-promise, size)[size])
+        texts, promise = texts[is_near], promise[is_near]
+    return texts[np.argsort(-promise, kind="stable")[:size]]
 
 
 def take_in_order(selection: Selection) -> None:

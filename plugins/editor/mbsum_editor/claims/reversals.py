@@ -109,7 +109,7 @@ def returns(stances: Stances, reverses: Bools, is_alike: Bools) -> Bools:
 
 
 def reversal_chances(stances: Stances, earlier: Ints, later: Ints, alike: Features) -> Floats:
-    """Earlier × later, by their places among the texts: the chance that one takes the other back."""
+    """For these places among the texts: the chance that each later one takes each earlier back."""
     texts, corpus = stances.texts, stances.texts.corpus
     chances = np.zeros((len(earlier), len(later)), np.float32)
     rows, columns, negates = signs_of_reversal(stances, earlier, later)

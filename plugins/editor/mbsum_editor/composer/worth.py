@@ -3,7 +3,17 @@
 import numpy as np
 from scipy.special import logit
 
-from mbsum import LINK_PATTERN, Claims, Corpus, Floats, TokenKind, max_by, rank_within, sum_by
+from mbsum import (
+    LINK_PATTERN,
+    Claims,
+    Corpus,
+    Floats,
+    TokenKind,
+    group_sizes,
+    max_by,
+    rank_within,
+    sum_by,
+)
 from mbsum_editor.claims.comparing import Features, Texts
 from mbsum_editor.kinds.classifier import design
 from mbsum_editor.model import weights_for
@@ -23,10 +33,7 @@ def worth_features(corpus: Corpus, claims: Claims) -> Features:
     news, posts, tokens = corpus.kinds.news[texts], corpus.posts, corpus.tokens.take(texts)
 
     # An account that says one thing many times is one voice.
-    _, speakers, repeats = np.unique(
-        claims.claim_of * len(corpus) + corpus.voices[rows], return_inverse=True, return_counts=True
-    )
-    shares = 1 / repeats[speakers]
+    shares = 1 / group_sizes(claims.claim_of, corpus.voices[rows])
     backing = np.sqrt(corpus.copies[texts]) * shares
     support = claims.likeness @ backing
     is_outdated = claims.superseded_by >= 0
