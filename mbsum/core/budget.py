@@ -60,7 +60,7 @@ class Budget:
         """What each of these posts would use up."""
         if self.unit == "posts":
             return np.ones(len(rows), np.int64)
-        return word_counts(posts["text"].gather(rows))
+        return word_counts(posts["text"][rows])
 
     def __str__(self) -> str:
         return f"{self.limit}{self.unit}"

@@ -25,7 +25,7 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
         is_common &= uses >= _ALSO_OF_TEXTS * len(corpus.leads)
     common = np.flatnonzero(is_common)
     common = common[np.argsort(-uses[common], kind="stable")][:_MOST_TERMS]
-    if not (names := corpus.terms.names.gather(common).to_list()):
+    if not (names := corpus.terms.names[common].to_list()):
         return ()
 
     texts = corpus.posts["text"]

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import mbsum
+from mbsum.core.arrays import dense_row
 
 NUMBERS = st.lists(st.integers(0, 5), min_size=1).map(np.array)
 
@@ -30,3 +32,8 @@ def test_the_highest_of_a_group_is_nan_only_if_it_has_no_number(pairs):
     known = [values[(groups == group) & ~np.isnan(values)] for group in range(5)]
     naive = [max(numbers, default=np.nan) for numbers in known]
     np.testing.assert_array_equal(mbsum.max_by(groups, values, 5), naive)
+
+
+def test_a_dense_row_sums_repeated_cells():
+    matrix = sparse.csr_array(([1.0, 2.0, 4.0], [2, 0, 2], [0, 0, 3]), (2, 3))
+    assert [dense_row(matrix, row).tolist() for row in (0, 1)] == [[0, 0, 0], [2, 0, 5]]

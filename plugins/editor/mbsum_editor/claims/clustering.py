@@ -11,11 +11,17 @@ from mbsum import Floats, Ints
 
 def average_linkage(chances: Floats, least: float) -> Ints:
     """Groups from 0, joined while the mean chance between two of them is above ``least``."""
-    if len(chances) < 2:
-        return np.zeros(len(chances), np.int64)
-    # Rounded, so that the last bits of a matrix product cannot break a tie.
-    tree = linkage(squareform(1 - chances.astype(np.float64), checks=False).round(4), "average")
-    return fcluster(tree, 1 - least, "distance").astype(np.int64) - 1
+    is_close = chances > least - 1e-4
+    np.fill_diagonal(is_close, False)
+    # Only an item that is close to another can join any group.
+    joining, groups = np.flatnonzero(is_close.any(axis=1)), len(chances) + np.arange(len(chances))
+    if len(joining) > 1:
+        pairs = squareform(chances[joining][:, joining], checks=False).astype(np.float64)
+        # Rounded, so that the last bits of a matrix product cannot break a tie.
+        groups[joining] = (
+            fcluster(linkage((1 - pairs).round(4), "average"), 1 - least, "distance") - 1
+        )
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def components(starts: Ints, ends: Ints, count: int) -> Ints:

@@ -34,8 +34,13 @@ class Texts:
         return self.corpus.tfidf[self.numbers]
 
     @cached_property
+    def posts(self) -> list[str]:
+        """As their leads are written."""
+        return self.corpus.posts["text"][self.corpus.leads[self.numbers]].to_list()
+
+    @cached_property
     def wording(self) -> Wording:
-        return Wording.of(self.corpus.tokens, self.numbers)
+        return Wording.of(self.corpus, self.numbers)
 
     @cached_property
     def _columns(self) -> tuple[Ints, Ints]:
@@ -61,13 +66,13 @@ class Texts:
     @cached_property
     def word_vectors(self) -> Floats:
         """Of `terms`."""
-        names = self.corpus.terms.names.gather(self.terms).to_list()
+        names = self.corpus.terms.names[self.terms].to_list()
         return word_table().vectors(word_table().find(name.removeprefix("#") for name in names))
 
     @cached_property
     def figures(self) -> Ints:
         """The places among `terms` of the numbers."""
-        stems = self.corpus.terms.stems.gather(self.terms).to_list()
+        stems = self.corpus.terms.stems[self.terms].to_list()
         return np.flatnonzero([stem[:1].isdecimal() for stem in stems])
 
     def using(self, term: int) -> Ints:
@@ -136,17 +141,19 @@ def _matches(left: Texts, right: Texts, own: Ints, same: Ints) -> Sparse:
     height, width = len(left.terms), len(right.terms)
     cells, degrees = [], []
     for start in range(0, height + 1, _BLOCK):
-        cosines = left.word_vectors[start : start + _BLOCK] @ right.word_vectors.T
+        # Among the same terms, each pair is measured once and then mirrored.
+        first = start if left is right else 0
+        cosines = left.word_vectors[start : start + _BLOCK] @ right.word_vectors[first:].T
         inside = (own >= start) & (own < start + _BLOCK)
-        cosines[own[inside] - start, same[inside]] = 1
+        cosines[own[inside] - start, same[inside] - first] = 1
         found = np.flatnonzero(cosines > _RELATED)
-        cells.append(found + start * width)
+        rows, columns = np.divmod(found, max(width - first, 1))
+        cells.append([rows + start, columns + first])
         degrees.append(np.minimum((cosines.take(found) - _RELATED) / (_SYNONYM - _RELATED), 1))
-    rows, columns = np.divmod(np.concatenate(cells), max(width, 1))
+    rows, columns = np.hstack(cells).astype(np.int32)
     edges = rows.searchsorted(np.arange(height + 1)).astype(np.int32)
-    return sparse.csr_array(
-        (np.concatenate(degrees), columns.astype(np.int32), edges), (height, width)
-    )
+    matches = sparse.csr_array((np.concatenate(degrees), columns, edges), (height, width))
+    return matches.maximum(matches.T) if left is right else matches
 
 
 def _covered(texts: Texts, matches: Sparse, others: Texts) -> Floats:

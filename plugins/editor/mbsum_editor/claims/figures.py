@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -25,11 +26,7 @@ _CAUTION = 0.7
 _TELLING, _BINS_TOGETHER = 10, 48
 _REACH, _FADE = 9, 0.75
 """A word says less of a figure with each step between them."""
-_FORMS = tuple(
-    map(
-        re.compile, (r"^\D+$", r"\d[.,]\d\d?$", r"\d[^\W\d_]", r"^[-+−$]", r"^(?:19|20)\d\d$", "^0")
-    )
-)
+_FORMS = (r"^\D+$", r"\d[.,]\d\d?$", r"\d[^\W\d_]", r"^[-+−$]", r"^(?:19|20)\d\d$", "^0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +73,7 @@ class Figures:
         chances = softmax(odds, axis=1)
         # A figure that other posts give at the same time probably counts the same thing.
         days = corpus.clock.bins[corpus.leads[self.texts.numbers[self.owners]]] // _BINS_TOGETHER
+        # As one complex number, a value and a day can be told apart in a single sort.
         distinct, alike = np.unique(self.values + 1j * days, return_inverse=True)
         totals = np.zeros((len(distinct), chances.shape[1]))
         np.add.at(totals, alike, chances)
@@ -102,7 +100,13 @@ def _context(tokens: Tokens, places: Ints, owners: Ints, step: int) -> sparse.cs
 
 
 def _shapes(spellings: list[str], values: Floats) -> Floats:
-    in_dollars = ("$" + s[1:] if unicodedata.category(s[0]) == "Sc" else s for s in spellings)
-    forms = [[bool(form.search(spelling)) for form in _FORMS] for spelling in in_dollars]
+    forms = np.array([*map(_forms, spellings)], bool).reshape(-1, len(_FORMS))
     sizes = np.digitize(values, [1.5, 10, 100, 1000, 10_000])[:, None] == np.arange(6)
-    return np.column_stack([np.reshape(forms, (-1, len(_FORMS))), sizes]).astype(np.float32)
+    return np.column_stack([forms, sizes]).astype(np.float32)
+
+
+@lru_cache(maxsize=10_000)
+def _forms(spelling: str) -> tuple[bool, ...]:
+    if unicodedata.category(spelling[0]) == "Sc":  # Any currency counts as the dollar does.
+        spelling = "$" + spelling[1:]
+    return tuple(bool(re.search(form, spelling)) for form in _FORMS)

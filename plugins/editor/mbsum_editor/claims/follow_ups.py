@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mbsum import Corpus, Floats, Ints, TokenKind, max_by
+from mbsum import Corpus, Floats, Ints, TokenKind
 from mbsum_editor.choosing import best_few
 from mbsum_editor.claims.comparing import Texts
 from mbsum_editor.claims.reversals import Stances
@@ -28,8 +28,9 @@ def follow_ups(corpus: Corpus, texts: Ints) -> Ints:
         return cosines * news[others]
 
     turning = np.flatnonzero(Stances.of(searched).may_reverse)
-    cosines = (searched.tfidf[turning] @ asked.tfidf.T).tocoo()
-    nearest = np.nan_to_num(max_by(cosines.row, cosines.data, len(turning)))
+    cosines = searched.tfidf[turning] @ asked.tfidf.T
+    nearest = np.maximum.reduceat(np.append(cosines.data, 0), cosines.indptr[:-1])
+    nearest *= np.diff(cosines.indptr) > 0
     found: list[Ints] = [turning[_best(nearest * np.sqrt(news[others[turning]]), _CORRECTIONS)]]
     series = sorted(find_series(Stances.of(asked)), key=lambda each: -len(each.owners))
     for each in series[:_MOST_SERIES]:

@@ -29,7 +29,6 @@ class Headings:
 
     def __init__(self, texts: Texts) -> None:
         self._texts, corpus, wording = texts, texts.corpus, texts.wording
-        self._posts = corpus.posts["text"].gather(corpus.leads[texts.numbers]).to_list()
         self._words = np.array([each.strip("#$") for each in wording.spellings], object)
         self._terms = corpus.terms.of_token[wording.entries]
         self._meanings = wording.meaning(_JOINING, _LIMITING, DENIAL, _TURNING)
@@ -45,7 +44,7 @@ class Headings:
         offered = [
             (round(news.merit(clause) - _BORROWED * (source != entry), 4), clause, source != entry)
             for source in sources
-            for clause in clauses(self._posts[source], news.classes)
+            for clause in clauses(self._texts.posts[source], news.classes)
         ]
         for _, clause, is_borrowed in sorted(offered, key=lambda each: -each[0]):
             if news.keeps_sense(clause, is_borrowed) and len(line := str(clause)) <= _LONGEST:
@@ -66,7 +65,7 @@ class Headings:
                 own[term] += weight
         weights = np.array([own.get(term, 0.0) for term in self._terms[used].tolist()])
         joining, limiting, denying, turning = (set(words[each]) for each in self._meanings[used].T)
-        post = self._posts[sources[0]].lower()
+        post = self._texts.posts[sources[0]].lower()
         turns = turning & set(map(plain, post.split()))
         return _News(
             dict(zip(words, (weights / (weights.sum() or 1)).tolist(), strict=True)),

@@ -89,10 +89,8 @@ class Stances:
     @cached_property
     def corrects(self) -> Floats:
         """The learned log odds that it is a correction, if it gives news at all."""
-        bags, weights = (
-            word_bags(self.texts.wording.tokens),
-            weights_for(self.texts.corpus, "reversals"),
-        )
+        wording, weights = self.texts.wording, weights_for(self.texts.corpus, "reversals")
+        bags = word_bags(wording.tokens, wording.rows)
         odds: Floats = bags.weights @ word_table().anchor_products(bags.rows, weights) + weights[-1]
         return odds[:, 0]
 

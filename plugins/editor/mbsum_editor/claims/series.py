@@ -152,9 +152,8 @@ def _number_series(givers: Texts, values: Floats) -> Ints:
 
 def _share_names(texts: Texts) -> Bools:
     """For each pair: whether they share a tag, or a word that nearly always has a capital."""
-    corpus, tags = texts.corpus, texts.corpus.hashtags
-    posts = corpus.posts["text"].gather(corpus.leads[texts.numbers]).to_list()
-    words = [_WORD.findall(_NOT_PROSE.sub(" ", post)) for post in posts]
+    tags = texts.corpus.hashtags
+    words = [_WORD.findall(_NOT_PROSE.sub(" ", post)) for post in texts.posts]
     uses = Counter(map(str.lower, chain(*words)))
     capitals = Counter(word.lower() for word in chain(*words) if word[0].isupper())
     names = {word for word, count in capitals.items() if count / uses[word] > _MOSTLY}

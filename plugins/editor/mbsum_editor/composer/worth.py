@@ -56,7 +56,7 @@ def worth_features(corpus: Corpus, claims: Claims) -> Features:
         "superseded": is_outdated * 1.0,
         "last word": np.log1p(claims.facts @ follows_up) * ~is_outdated,
         "gravity": claims.gravity,
-        "cut": posts["text"].gather(rows).str.contains(_CUT).to_numpy() * 1.0,
+        "cut": posts["text"][rows].str.contains(_CUT).to_numpy() * 1.0,
         "repost": posts["original_author"].is_not_null().to_numpy()[rows] * 1.0,
         "tags": np.log1p(tokens.count(tokens.are(TokenKind.HASHTAG))),
         "mentions": np.log1p(tokens.count(tokens.are(TokenKind.MENTION))),

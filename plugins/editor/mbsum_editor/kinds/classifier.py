@@ -22,8 +22,8 @@ def classify(corpus: Corpus) -> Kinds:
 def design(corpus: Corpus, texts: Ints | None = None) -> Design:
     """Of these texts, or of all."""
     chosen = slice(None) if texts is None else texts
-    tokens = corpus.tokens if texts is None else compacted(corpus.tokens, texts)[0]
-    bags = word_bags(tokens)
+    tokens, entries = (corpus.tokens, chosen) if texts is None else compacted(corpus.tokens, texts)
+    bags = word_bags(tokens, table_rows(corpus)[entries])
     is_unknown = tokens.are(TokenKind.WORD) & (bags.rows < 0)
     is_cashtag = tokens.vocabulary.str.contains(r"^\$\D").to_numpy()
     classes = [*(tokens.are(kind) for kind in TokenKind), is_unknown, is_cashtag]
@@ -41,7 +41,7 @@ def design(corpus: Corpus, texts: Ints | None = None) -> Design:
     return Design((bags,), np.array(numbers, np.float32).T)
 
 
-def word_bags(tokens: Tokens) -> Bags:
+def word_bags(tokens: Tokens, rows: Ints) -> Bags:
     """Weighted between a sum, which favours long posts, and a mean, which drowns a cue."""
     words = tokens.count(tokens.are(TokenKind.WORD, TokenKind.STOP_WORD)).astype(np.float32)
-    return Bags(tokens.matrix(np.repeat((words + 2) ** -0.5, tokens.lengths)), table_rows(tokens))
+    return Bags(tokens.matrix(np.repeat((words + 2) ** -0.5, tokens.lengths)), rows)

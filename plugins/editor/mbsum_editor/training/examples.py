@@ -15,6 +15,7 @@ from mbsum_editor.composer.worth import worth_features
 from mbsum_editor.kinds.classifier import design, word_bags
 from mbsum_editor.training.fitting import Examples, table
 from mbsum_editor.training.labels import Labels
+from mbsum_editor.words.bags import table_rows
 
 _USABLE = 2
 """The news value, from 0 to 3, at which an editor could use a post."""
@@ -42,7 +43,8 @@ def reversals(labels: Labels) -> Iterator[Examples]:
     """Corrections against other news, by their words alone: their make-up is that of any report."""
     for topic, rows in labels.by_topic("kinds"):
         rows = rows.filter(pl.col("kind").is_in(["report", "warning", "correction"]))
-        bags = word_bags(labels.corpus(topic).tokens.take(labels.texts(topic, rows["id"])))
+        corpus = labels.corpus(topic)
+        bags = word_bags(corpus.tokens.take(labels.texts(topic, rows["id"])), table_rows(corpus))
         targets = (rows["kind"] == "correction").to_numpy()
         yield Examples.of(bags.anchors(), targets, labels.folds[topic])
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from mbsum import Floats, Ints, Sparse, TokenKind, Tokens
+from mbsum import Corpus, Floats, Ints, Sparse, TokenKind, Tokens
+from mbsum_editor.caching import once_per_corpus
 from mbsum_editor.words.table import ANCHORS, word_table
 
 _BLOCK = 4000
@@ -15,7 +16,7 @@ def compacted(tokens: Tokens, texts: Ints) -> tuple[Tokens, Ints]:
     """These texts with a vocabulary of only what they use, and where that stood in the whole."""
     taken = tokens.take(texts)
     used, ids = renumbered(taken.ids, len(tokens.vocabulary))
-    vocabulary = tokens.vocabulary.gather(used)
+    vocabulary = tokens.vocabulary[used]
     return replace(taken, vocabulary=vocabulary, kinds=tokens.kinds[used], ids=ids), used
 
 
@@ -28,11 +29,13 @@ def renumbered(numbers: Ints, count: int) -> tuple[Ints, Ints]:
     return used, places.take(numbers)
 
 
-def table_rows(tokens: Tokens) -> Ints:
+@once_per_corpus
+def table_rows(corpus: Corpus) -> Ints:
     """For each vocabulary entry that is a word, its row in the word table. Else -1."""
+    tokens = corpus.tokens
     words = np.flatnonzero(tokens.are(TokenKind.WORD, TokenKind.STOP_WORD))
     rows = np.full(len(tokens.vocabulary), -1)
-    rows[words] = word_table().find(tokens.vocabulary.gather(words).to_list())
+    rows[words] = word_table().find(tokens.vocabulary[words].to_list())
     return rows
 
 

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from mbsum import Bools, Floats, Ints, Tokens
+from mbsum import Bools, Corpus, Floats, Ints, Tokens
 from mbsum_editor.words.bags import compacted, table_rows
 from mbsum_editor.words.table import vectors_of, word_table
 
@@ -26,9 +26,9 @@ class Wording:
     """From `table_rows`."""
 
     @classmethod
-    def of(cls, whole: Tokens, texts: Ints) -> Self:
-        tokens, entries = compacted(whole, texts)
-        return cls(tokens, entries, tokens.vocabulary.to_list(), table_rows(tokens))
+    def of(cls, corpus: Corpus, texts: Ints) -> Self:
+        tokens, entries = compacted(corpus.tokens, texts)
+        return cls(tokens, entries, tokens.vocabulary.to_list(), table_rows(corpus)[entries])
 
     @cached_property
     def _vectors(self) -> Floats:
