@@ -13,6 +13,7 @@ from mbsum.core.errors import OptionError, unknown
 from mbsum.core.model import Model
 
 _Value = TypeVar("_Value")
+_type_hints: Callable[..., dict[str, Any]] = cache(typing.get_type_hints)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,7 +62,7 @@ def default_of(field: dataclasses.Field[Any]) -> Any:
 def configure(stage_class: type[Any], given: Mapping[str, Any], label: str) -> Any:
     """Build a stage from loosely typed values. ``label`` names it in errors."""
     fields = options_of(stage_class)
-    types = _types_of(stage_class) if fields else {}
+    types = _type_hints(stage_class, include_extras=True) if fields else {}
     values = {}
     for spelling, value in given.items():
         key = spelling.replace("-", "_")
@@ -95,11 +96,6 @@ def convert(value: Any, wanted: Any, label: str) -> Any:
             f"choose from {', '.join(map(str, typing.get_args(wanted)))}" if is_choice else error
         )
         raise OptionError(f"The {label} cannot be {value!r}: {remedy}.") from None
-
-
-@cache
-def _types_of(stage_class: type[Any]) -> dict[str, Any]:
-    return typing.get_type_hints(stage_class, include_extras=True)
 
 
 def _check_bounds(value: Any, field: dataclasses.Field[Any], label: str) -> None:

@@ -58,6 +58,7 @@ def test_without_synonyms_coverage_is_the_shared_weight():
     ("text", "value"),
     [
         ("1,200 dead", 1200),
+        ("١٢ قتيلا", 12),
         ("1.200 muertos", 1200),
         ("7,4 grados", 7.4),
         ("cinco heridos", 5),

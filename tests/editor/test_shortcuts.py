@@ -47,12 +47,12 @@ def test_texts_compare_with_themselves_as_with_their_copy(sample, monkeypatch):
 
 def test_traces_do_not_depend_on_how_the_corpus_is_cut(sample, monkeypatch):
     def traced():
-        found = tracing.trace(sample.corpus, sample.corpus.text_of[sample.rows])
+        found = tracing.trace(sample.corpus, np.arange(0, len(sample.corpus.leads), 150))
         return [(each.heading, each.texts.tolist(), each.first) for each in found]
 
     expected = traced()
+    assert max(len(texts) for _, texts, _ in expected) > 1
     monkeypatch.setattr(tracing, "_BLOCK", 97)
-    monkeypatch.setattr(tracing, "_AT_ONCE", 4)
     assert traced() == expected
 
 

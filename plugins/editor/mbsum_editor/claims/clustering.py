@@ -6,7 +6,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
-from mbsum import Floats, Ints
+from mbsum import Floats, Ints, Sparse
 
 
 def average_linkage(chances: Floats, least: float) -> Ints:
@@ -27,5 +27,5 @@ def average_linkage(chances: Floats, least: float) -> Ints:
 def components(starts: Ints, ends: Ints, count: int) -> Ints:
     """For ``count`` items, a number that they share if links join them. ``starts`` ascend."""
     edges = starts.searchsorted(np.arange(count + 1))
-    links = sparse.csr_array((np.ones(len(ends)), ends.copy(), edges), (count, count))
+    links: Sparse = sparse.csr_array((np.ones(len(ends)), ends.copy(), edges), (count, count))
     return connected_components(links, directed=False)[1]

@@ -61,7 +61,7 @@ class Stances:
         )
         negated.sum_duplicates()
 
-        said = np.flatnonzero(means.any(axis=1)[tokens.ids] & ~is_negated)
+        said = np.flatnonzero((means.sum(axis=1) > 0)[tokens.ids] & ~is_negated)
         affirmed = np.zeros((len(texts), means.shape[1]), bool)
         np.logical_or.at(affirmed, owners[said], means[tokens.ids[said]])
         states, undoes = np.split(affirmed[:, 3:], 2, axis=1)

@@ -181,7 +181,8 @@ def _of_other_stories(texts: Texts, links: Bools) -> Bools:
 
     The model learned from streams of one disaster each, where nearly every toll is the same one.
     """
-    stories = components(*np.nonzero(links), len(links))
+    starts, ends = np.nonzero(links)
+    stories = components(starts, ends, len(links))
     is_story = sum_by(stories, texts.corpus.copies[texts.numbers]) >= _FEWEST_READINGS
     apart: Bools = (stories[:, None] != stories) & is_story[stories, None] & is_story[stories]
     return apart

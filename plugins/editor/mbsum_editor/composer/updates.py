@@ -71,7 +71,8 @@ def _related(corpus: Corpus, is_eligible: Bools, entries: Ints) -> Ints:
     cosines = corpus.tfidf[texts] @ corpus.tfidf[corpus.text_of[entries]].T
     nearest = cosines.max(axis=1).toarray()
     texts, nearest = texts[nearest > _RELATED], nearest[nearest > _RELATED]
-    return texts[best_few(nearest * corpus.kinds.news[texts], _MOST_RELATED)]
+    related: Ints = texts[best_few(nearest * corpus.kinds.news[texts], _MOST_RELATED)]
+    return related
 
 
 def _follow_ups(selection: Selection, desk: Newsdesk, number: int) -> Ints:
