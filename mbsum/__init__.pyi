@@ -20,6 +20,7 @@ from .core.claims import Claims as Claims
 from .core.claims import Trace as Trace
 from .core.clock import Clock as Clock
 from .core.compiling import compiled as compiled
+from .core.compiling import compiled_helper as compiled_helper
 from .core.corpus import Corpus as Corpus
 from .core.describer import Describer as Describer
 from .core.describer import Description as Description

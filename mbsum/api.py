@@ -5,22 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack, overload
+from threading import Thread
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload
 
 from mbsum.core.corpus import Corpus
 from mbsum.core.entries import Entry
 from mbsum.core.episodes import Episodes
 from mbsum.core.errors import InputError, OptionError
 from mbsum.core.model import Model
+from mbsum.core.numbering import warm_up
 from mbsum.core.picks import NO_EDITS, Edits
 from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
-from mbsum.evaluation.comparison.datasets import Paths, shared_reading, topics_in
 from mbsum.inputs.inspection import Inspection
 from mbsum.inputs.loading import Input, Records, inspect_posts, read_posts, require_posts
 from mbsum.inputs.settings import Reading
-from mbsum.live.saved import Saved
-from mbsum.live.watching import Watch
 from mbsum.outputs.summary import Summaries, Summary
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
@@ -31,6 +30,10 @@ from mbsum.pipeline.parallel.workers import Workers
 from mbsum.pipeline.partitions.opening import opened
 from mbsum.pipeline.stages import Stages
 from mbsum.plugin import stage_files
+
+if TYPE_CHECKING:
+    from mbsum.evaluation.comparison.datasets import Paths
+    from mbsum.live.saved import Saved
 
 PathLike: TypeAlias = str | os.PathLike[str]
 StageChoice: TypeAlias = str | Mapping[str, Any]
@@ -98,7 +101,7 @@ class _Options(Reading, total=False):
     title: str | None
     pin: Ids
     drop: Ids
-    update: PathLike | Summary | Summaries | Saved | None
+    update: "PathLike | Summary | Summaries | Saved | None"
     top_groups: int | None
     max_posts: int | None
     config: Settings
@@ -126,7 +129,7 @@ def run(
     title: str | None = None,
     pin: Ids = None,
     drop: Ids = None,
-    update: PathLike | Summary | Summaries | Saved | None = None,
+    update: "PathLike | Summary | Summaries | Saved | None" = None,
     group_by: str | None = None,
     top_groups: int | None = None,
     max_posts: int | None = None,
@@ -156,6 +159,8 @@ def run(
     changes = {**stages, **reading, **groups, **edits, **limits, "seed": seed}
     workers = Workers(jobs, dask)
     if update is not None:
+        from mbsum.live.saved import Saved
+
         saved = Saved.of(update)
         settings = saved.config.overlaid(config).updated(changes)
         is_capped = budget is not None or settings.budget != saved.config.budget
@@ -175,6 +180,7 @@ def run(
     if settings.top_groups:
         raise OptionError("--top-groups is for groups. Add --group-by COLUMN, or leave it out.")
     pipeline = Pipeline(settings)
+    Thread(target=warm_up).start()
     if isinstance(given, Posts):
         found = read_posts(given, settings)
     else:
@@ -204,13 +210,15 @@ def watch(
     It goes on where the last watch of that output stopped. With ``once``, it ends when it has
     caught up.
     """
+    from mbsum.live.watching import Watch
+
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     watching = Watch([os.fspath(p) for p in paths], Path(output), Config.load(config), format)
     return (entry for _, entry in watching.entries(every, once=once))
 
 
 def train(
-    datasets: Paths,
+    datasets: "Paths",
     *,
     ranker: StageChoice | None = None,
     detector: StageChoice | None = None,
@@ -218,6 +226,8 @@ def train(
     config: Settings = None,
 ) -> Model:
     """Train a ranker on judged topics, read as ``config`` says. `Model.save` writes the result."""
+    from mbsum.evaluation.comparison.datasets import shared_reading, topics_in
+
     settings = Config.load(config).updated({"ranker": ranker, "detector": detector, "seed": seed})
     return Pipeline(settings).train(topics_in(datasets, shared_reading([settings])))
 

@@ -10,6 +10,8 @@ from mbsum.core.progress import progress
 
 _Given = ParamSpec("_Given")
 _Result = TypeVar("_Result")
+_Function = TypeVar("_Function", bound=Callable[..., object])
+_helpers: list[Callable[..., object]] = []
 _importing = threading.Lock()
 
 
@@ -28,6 +30,15 @@ def compiled(loop: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
     return run
 
 
+def compiled_helper(function: _Function) -> _Function:
+    """A function for compiled loops to call. It is kept on disk as a part of them.
+
+    Numba notices only changes to the loop's own file, so save that too after changing a helper.
+    """
+    _helpers.append(function)
+    return function
+
+
 @cache
 def _announce() -> None:
     progress("Compiling, which only the first run needs", slow=True)
@@ -36,7 +47,10 @@ def _announce() -> None:
 def _dispatcher(loop: Callable[..., Any]) -> Any:
     import numba
     from numba.core import event
+    from numba.extending import register_jitable
 
+    while _helpers:
+        register_jitable(error_model="numpy")(_helpers.pop())  # type: ignore[no-untyped-call]
     dispatcher = numba.njit(nogil=True, error_model="numpy")(loop)
     # Where no folder can be written, Numba refuses to cache, and each run compiles.
     with suppress(RuntimeError):

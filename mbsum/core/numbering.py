@@ -10,6 +10,11 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 """Multiplying by this spreads every bit of a number over the higher bits."""
 
 
+def warm_up() -> None:
+    """Numba takes half a second to start, which a spare thread can spend."""
+    numbered(np.zeros(1, np.uint64))
+
+
 def first_rows(values: pl.Series) -> Ints:
     """The row in which each value first appears. A missing value appears only in its own row."""
     numbers, firsts = numbered(values.hash().to_numpy())

@@ -12,8 +12,8 @@ from math import exp, log
 import numpy as np
 from numpy.random import Generator
 
-from mbsum import Floats, Ints, compiled
-from mbsum_timeline_sumy.crp.sweep import Model, Seating, helper, move
+from mbsum import Floats, Ints, compiled, compiled_helper
+from mbsum_timeline_sumy.crp.sweep import Model, Seating, move
 
 _SCANS = 2
 """Before the one that makes the proposal. The first of them seats the texts one by one."""
@@ -81,12 +81,12 @@ def split_or_merge(
                 _reseat(model, seating, text, home)
 
 
-@helper
+@compiled_helper
 def _below(limit: int, rng: Generator) -> int:
     return int(rng.random() * limit)
 
 
-@helper
+@compiled_helper
 def _partner(model: Model, users_indptr: Ints, users: Ints, text: int, rng: Generator) -> int:
     """The second anchor of a merge: mostly a text that shares a feature, or else any."""
     start, stop = model.indptr[text], model.indptr[text + 1]
@@ -97,7 +97,7 @@ def _partner(model: Model, users_indptr: Ints, users: Ints, text: int, rng: Gene
     return int(users[start + _below(stop - start, rng)])
 
 
-@helper
+@compiled_helper
 def _partner_chance(model: Model, users_indptr: Ints, text: int, partner: int) -> float:
     own = model.features[model.indptr[text] : model.indptr[text + 1]]
     if not len(own):
@@ -110,7 +110,7 @@ def _partner_chance(model: Model, users_indptr: Ints, text: int, partner: int) -
     return chance
 
 
-@helper
+@compiled_helper
 def _gather(labels: Ints, first: int, second: int, room: Ints, rng: Generator) -> Ints:
     """The anchors, then the rest of their tables in random order.
 
@@ -128,7 +128,7 @@ def _gather(labels: Ints, first: int, second: int, room: Ints, rng: Generator) -
     return room[:count]
 
 
-@helper
+@compiled_helper
 def _divide(
     model: Model,
     scratch: Seating,
@@ -163,7 +163,7 @@ def _divide(
     return log_chance
 
 
-@helper
+@compiled_helper
 def _log_gain(model: Model, scratch: Seating, members: Ints, home: int) -> float:
     """The log posterior of the two sides less that of their union, leaving the times aside."""
     sides, gain = scratch.labels, 0.0
@@ -178,7 +178,7 @@ def _log_gain(model: Model, scratch: Seating, members: Ints, home: int) -> float
     return gain
 
 
-@helper
+@compiled_helper
 def _weight(model: Model, scratch: Seating, text: int, side: int, home: int) -> float:
     """A text's weight for one side, as in a sweep but without its time."""
     size = scratch.sizes[side]
@@ -197,7 +197,7 @@ def _weight(model: Model, scratch: Seating, text: int, side: int, home: int) -> 
     return float(above / under)
 
 
-@helper
+@compiled_helper
 def _choose_slot(
     model: Model,
     log_timing: Floats,
@@ -231,7 +231,7 @@ def _choose_slot(
     return (best + log(total / free) - fits[home] if free else 0.0), chosen
 
 
-@helper
+@compiled_helper
 def _reseat(model: Model, seating: Seating, text: int, slot: int) -> None:
     move(model, seating, text, seating.labels[text], -1.0)
     move(model, seating, text, slot, 1.0)

@@ -4,23 +4,11 @@ Weights are likelihood ratios against the stream as a whole. As plain products t
 logarithm, and the loops over slots compile to vector instructions.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from mbsum import Floats, Ints, compiled
-
-_Function = TypeVar("_Function", bound=Callable[..., object])
-
-
-def helper(function: _Function) -> _Function:
-    """A function for compiled loops to call. It is kept on disk as a part of them.
-
-    Numba notices only changes to the loop's own file, so save that too after changing a helper.
-    """
-    return cast(_Function, numba.njit(error_model="numpy")(function))
+from mbsum import Floats, Ints, compiled, compiled_helper
 
 
 class Model(NamedTuple):
@@ -44,7 +32,7 @@ class Seating(NamedTuple):
     labels: Ints
 
 
-@helper
+@compiled_helper
 def move(model: Model, seating: Seating, text: int, slot: int, change: float) -> None:
     """Add a text to a slot's tallies, or with a ``change`` of -1 take it out."""
     seating.sizes[slot] += change
@@ -104,7 +92,7 @@ def seat(model: Model, seating: Seating, timing: Floats, draws: Floats) -> None:
             _discount(discounts, longest, totals, smoothing, old)
 
 
-@helper
+@compiled_helper
 def _discount(discounts: Floats, upto: Ints, totals: Floats, smoothing: Floats, slot: int) -> None:
     for kind in range(2):
         mass, product = smoothing[kind], 1.0
@@ -113,7 +101,7 @@ def _discount(discounts: Floats, upto: Ints, totals: Floats, smoothing: Floats, 
             discounts[kind, earlier + 1, slot] = product
 
 
-@helper
+@compiled_helper
 def _draw(weight: Floats, uniform: float, likely: int) -> int:
     """A slot, by its weight. The likely one is tried first, which mostly saves the search."""
     # Four running sums, since each addition to one must wait for the last.
