@@ -50,7 +50,7 @@ def _dispatcher(loop: Callable[..., Any]) -> Any:
     from numba.extending import register_jitable
 
     while _helpers:
-        register_jitable(error_model="numpy")(_helpers.pop())  # type: ignore[no-untyped-call]
+        register_jitable(error_model="numpy")(_helpers.pop())
     dispatcher = numba.njit(nogil=True, error_model="numpy")(loop)
     # Where no folder can be written, Numba refuses to cache, and each run compiles.
     with suppress(RuntimeError):

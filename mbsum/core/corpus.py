@@ -20,6 +20,7 @@ from mbsum.core.text.languages import labelled_foreign, languages_of
 from mbsum.core.text.terms import Terms, tfidf
 from mbsum.core.text.tokens import TokenKind, Tokens
 
+_WORDS = (TokenKind.WORD, TokenKind.NUMBER)
 _View = TypeVar("_View")
 
 
@@ -107,6 +108,8 @@ class Corpus:
     @_view
     def voices(self) -> Ints:
         """Like `accounts`, but a repost goes to the account whose words it carries."""
+        if not self.posts["original_author"].count():
+            return self.accounts
         return first_rows(self.posts["original_author"].fill_null(self.posts["author"]))
 
     @_view
@@ -161,10 +164,14 @@ class Corpus:
         """The columns of the matrices below."""
         return Terms.of(self.tokens)
 
+    def words_of(self, texts: Ints) -> Sparse:
+        """These rows of `words`, without making the others."""
+        return self.terms.counts(self.tokens.take(texts), *_WORDS)
+
     @_view
     def words(self) -> Sparse:
         """Texts × terms: counts of words and numbers."""
-        return self.terms.counts(self.tokens, TokenKind.WORD, TokenKind.NUMBER)
+        return self.terms.counts(self.tokens, *_WORDS)
 
     @_view
     def hashtags(self) -> Sparse:
@@ -172,18 +179,28 @@ class Corpus:
         return self.terms.counts(self.tokens, TokenKind.HASHTAG)
 
     @_view
-    def prose(self) -> Floats:
-        """For each text, the share of its terms that are words rather than tags. Never 0."""
-        words = np.diff(self.words.indptr) + 1
-        shares: Floats = words / (words + np.diff(self.hashtags.indptr))
-        return read_only(shares)
+    def _counted(self) -> tuple[Sparse, Ints, Ints]:
+        """What the default stages need of `words`, which is too large to keep unasked."""
+        words = self.terms.counts(self.tokens, *_WORDS)
+        presence: Sparse = words + self.hashtags
+        presence.data[:] = 1
+        uses = occurrences(words.indices, len(self.terms))
+        return presence, read_only(uses), read_only(np.diff(words.indptr))
 
-    @_view
+    @property
     def presence(self) -> Sparse:
         """Texts × terms: 1 where a text uses a term, as a word or as a hashtag."""
-        both: Sparse = self.words + self.hashtags
-        both.data[:] = 1
-        return both
+        return self._counted[0]
+
+    @property
+    def word_uses(self) -> Ints:
+        """How many texts use each term as a word, and not only as a hashtag."""
+        return self._counted[1]
+
+    @property
+    def word_counts(self) -> Ints:
+        """How many different terms each text uses as words."""
+        return self._counted[2]
 
     @_view
     def term_uses(self) -> Ints:
@@ -191,9 +208,11 @@ class Corpus:
         return read_only(occurrences(self.presence.indices, len(self.terms)))
 
     @_view
-    def word_uses(self) -> Ints:
-        """How many texts use each term as a word, and not only as a hashtag."""
-        return read_only(occurrences(self.words.indices, len(self.terms)))
+    def prose(self) -> Floats:
+        """For each text, the share of its terms that are words rather than tags. Never 0."""
+        words = self.word_counts + 1
+        shares: Floats = words / (words + np.diff(self.hashtags.indptr))
+        return read_only(shares)
 
     @_view
     def tfidf(self) -> Sparse:

@@ -49,7 +49,7 @@ class Volume:
 
         def terms(bar: int) -> tuple[str, ...]:
             texts = np.unique(corpus.text_of[rows[bar] : rows[bar + 1]])
-            uses = np.bincount(corpus.words[texts].indices, minlength=len(usual))
+            uses = np.bincount(corpus.words_of(texts).indices, minlength=len(usual))
             ratio = (uses + 1) / (usual * len(texts) / len(corpus.leads) + 1)
             weight = uses * np.log(ratio) * (uses >= _LEAST_USES) * (ratio >= _LEAST_RATIO)
             best = np.argsort(-weight.round(6), kind="stable")[:_SPIKE_TERMS]

@@ -24,7 +24,7 @@ def rising_stretches(series: Sparse, usual: Floats, most: int, fewest: int) -> I
 
     Each row has the column, the first bin, the first bin after, and the count, at least ``fewest``.
     """
-    totals = sum_by(series.indices, series.data)
+    totals = np.ones(series.shape[0], np.float32) @ series
     columns = np.flatnonzero(totals >= fewest)
     if not len(columns):
         return np.zeros((0, 4), np.int64)
@@ -38,11 +38,13 @@ def rising_stretches(series: Sparse, usual: Floats, most: int, fewest: int) -> I
             seen, column = cells.data[enough], cells.indices[enough]
             row = cells.indptr.searchsorted(enough, "right") - 1
             expected = sum_by(stretch, usual)[row] * rates[column]
-            deviance = poisson_deviance(seen, expected)
-            stands_out = (seen > _LEAST_LIFT * expected) & (deviance > _LEAST_DEVIANCE)
-            start = row * span - shift
+            lifted = np.flatnonzero(seen > _LEAST_LIFT * expected)
+            deviance = poisson_deviance(seen[lifted], expected[lifted])
+            best = lifted[deviance > _LEAST_DEVIANCE]
+            start = row[best] * span - shift
+            strength = deviance[deviance > _LEAST_DEVIANCE]
             found.append(
-                np.column_stack([deviance, columns[column], start, start + span, seen])[stands_out]
+                np.array([strength, columns[column[best]], start, start + span, seen[best]]).T
             )
     table = np.concatenate(found)
     stretches = table[np.argsort(-table[:, 0], kind="stable"), 1:].astype(int)

@@ -156,7 +156,7 @@ def select(
 
     A flood of near-duplicates can fill a whole pool. It then starts again without them.
     """
-    has_words = np.diff(corpus.words.indptr) > 0
+    has_words = corpus.word_counts > 0
     texts = np.flatnonzero(has_words | ~has_words.any())
     room = budget.limit // (1 if budget.unit == "posts" else _WORDS_PER_POST)
     size = min(max(room * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES), _MOST_CANDIDATES)

@@ -1,6 +1,7 @@
 """Bags of stemmed terms."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 import Stemmer
 from scipy import sparse
 
-from mbsum.core.arrays import Ints, Sparse, max_by
+from mbsum.core.arrays import Bools, Ints, Sparse, max_by
 from mbsum.core.numbering import alphabetical, occurrences
 from mbsum.core.text.tokens import TokenKind, Tokens
 
@@ -51,6 +52,10 @@ class Terms:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @cached_property
+    def are_figures(self) -> Bools:
+        return self.stems.str.contains(r"^\d").to_numpy()
 
     def counts(self, tokens: Tokens, *kinds: TokenKind) -> Sparse:
         """A texts × terms matrix that counts the tokens of these kinds."""

@@ -34,7 +34,7 @@ class BestPerEpisode:
         self, corpus: Corpus, episodes: Episodes, scores: Scores, budget: Budget, edits: Edits
     ) -> list[Pick]:
         labels, values = episodes.labels[corpus.leads], scores.values[corpus.leads]
-        has_words = np.diff(corpus.words.indptr) > 0
+        has_words = corpus.word_counts > 0
         places = rank_within(np.where(has_words, labels, -1), values)
         texts = np.flatnonzero(has_words & (labels >= 0) & (places < _CANDIDATES_PER_EPISODE))
         if not len(texts):

@@ -51,8 +51,8 @@ def fills_template(corpus: Corpus, texts: Ints) -> Bools:
     """
     voices = corpus.voices[corpus.leads]
     by_them = np.flatnonzero(np.isin(voices, voices[texts]))
-    cells = corpus.words[by_them].tocoo()
-    is_word = ~corpus.terms.stems.gather(cells.col).str.contains(r"^\d").to_numpy()
+    cells = corpus.words_of(by_them).tocoo()
+    is_word = ~corpus.terms.are_figures[cells.col]
     rows, terms = cells.row[is_word], cells.col[is_word]
     # Each account gets columns of its own, so that only its own texts are compared.
     keys = voices[by_them[rows]].astype(np.int64) * len(corpus.terms) + terms

@@ -96,7 +96,7 @@ def finish_moments(
     """``weights`` is per text, and the last two per draft."""
     cosines = centroid_cosines(corpus.tfidf, of_text, weights)
     terms_used = row_products(corpus.presence, _term_shares(drafts, len(corpus.terms)), of_text)
-    fullness = np.minimum(np.diff(corpus.words.indptr) / _FULL_SENTENCE, 1)
+    fullness = np.minimum(corpus.word_counts / _FULL_SENTENCE, 1)
     fit = (cosines + terms_used) / 2 * np.sqrt(fullness)
     terms = tuple(tuple(corpus.terms.names[term] for term in draft.terms) for draft in drafts)
     return Moments(read_only(of_text), read_only(fit), episodes, read_only(salience), terms)

@@ -95,7 +95,7 @@ def _block_edges(is_new: Bools) -> Ints:
 def _words_among(corpus: Corpus, terms: Ints) -> Ints:
     """Figures change daily, and tags come into fashion for no reason."""
     as_word, in_all = corpus.word_uses[terms], corpus.term_uses[terms]
-    is_figure = corpus.terms.stems.gather(terms).str.contains(r"^\d").to_numpy()
+    is_figure = corpus.terms.are_figures[terms]
     words: Ints = terms[~is_figure & (as_word >= _LEAST_USE_AS_WORD * in_all)]
     return words
 

@@ -68,7 +68,7 @@ def find_surges(corpus: Corpus, tally: Sparse) -> list[Surge]:
 def _likely_starts(corpus: Corpus, uses: Sparse, volume: Floats) -> tuple[Ints, Ints]:
     """The bins and terms that stand out most alone. Figures change daily, and are left out."""
     cells, totals = uses.tocoo(), uses.sum(axis=0)
-    may_surge = (totals >= _FEWEST_USES) & ~corpus.terms.stems.str.contains(r"^\d").to_numpy()
+    may_surge = (totals >= _FEWEST_USES) & ~corpus.terms.are_figures
     kept = (cells.data >= _FEWEST_AT_START) & may_surge[cells.col]
     bins, terms = cells.row[kept], cells.col[kept]
     promise = poisson_deviance(cells.data[kept], totals[terms] * volume[bins] / volume.sum())

@@ -66,7 +66,12 @@ def developments(labels: Labels) -> Iterator[Examples]:
         is_listed, weights = np.zeros(len(corpus.leads), bool), np.full(len(corpus.leads), 0.5)
         is_listed[texts] = True
         weights[texts] = rows["role"].replace_strict({"picked": 5, "best": 3, "other": 1})
-        yield Examples.of(design(corpus).matrix(), is_listed, labels.folds[topic], weights)
+        yield Examples.of(
+            design(corpus, np.arange(len(corpus.leads))).matrix(),
+            is_listed,
+            labels.folds[topic],
+            weights,
+        )
 
 
 def quantities(labels: Labels) -> Iterator[Examples]:

@@ -56,7 +56,7 @@ def find_mentions(tagging: Tagging, corpus: Corpus, stop_words: frozenset[str]) 
 
 def plain_mentions(corpus: Corpus, texts: Ints) -> pl.DataFrame:
     """Each text's most used terms, which need no grammar. ``text`` counts along ``texts``."""
-    uses = corpus.words[texts].tocoo()
+    uses = corpus.words_of(texts).tocoo()
     is_kept = rank_within(uses.row, uses.data) < _MOST_PLAIN
     terms, term_of = np.unique(uses.col[is_kept], return_inverse=True)
     labels = corpus.terms.names.gather(terms)

@@ -57,8 +57,9 @@ def _fit_bursts(series: Sparse, suspects: list[Burst], ordinary: Floats) -> list
     edges = np.clip(edges, 0, len(ordinary))
 
     def windows(rows: Floats) -> Floats:
-        reached = np.pad(np.cumsum(rows, axis=1, dtype=np.float64), ((0, 0), (1, 0)))
-        return np.diff(np.take_along_axis(reached, edges, axis=1))
+        reached = np.zeros((len(rows), rows.shape[1] + 1), rows.dtype)
+        np.cumsum(rows, axis=1, out=reached[:, 1:])
+        return np.diff(np.take_along_axis(reached, edges, axis=1)).astype(np.float64)
 
     counts = windows(series[:, [suspect.series for suspect in suspects]].T.toarray())
     basis = group_lasso.gamma_basis(_WINDOW)

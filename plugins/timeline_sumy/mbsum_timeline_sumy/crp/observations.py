@@ -56,7 +56,7 @@ class Observations:
 
     @classmethod
     def of(cls, corpus: Corpus, texts: Ints) -> Self:
-        words = _common(corpus.words[texts], _MOST_WORDS)
+        words = _common(corpus.words_of(texts), _MOST_WORDS)
         hashtags = _common(corpus.hashtags[texts], _MOST_HASHTAGS)
         volume = corpus.clock.volume(corpus.leads)
         return cls(

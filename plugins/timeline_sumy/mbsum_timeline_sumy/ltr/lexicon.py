@@ -35,7 +35,7 @@ def design(corpus: Corpus, texts: Ints, stems: Sequence[str]) -> Sparse:
     column = corpus.terms.stems.replace_strict(
         pl.Series(stems, dtype=pl.String), np.arange(len(stems)), default=-1
     ).to_numpy()
-    words = unit_rows(corpus.words[texts].sign()).tocoo()
+    words = unit_rows(corpus.words_of(texts).sign()).tocoo()
     known = column[words.col] >= 0
     where = (words.row[known], column[words.col[known]])
     return sparse.csr_array((words.data[known], where), shape=(len(texts), len(stems)))
