@@ -25,6 +25,7 @@ from mbsum.pipeline.parallel.workers import Workers
 from mbsum.pipeline.partitions.opening import opened
 from mbsum.pipeline.partitions.recounting import recounted
 from mbsum.pipeline.partitions.sampling import sample_of
+from mbsum.pipeline.partitions.stream import Census, digest_of
 from mbsum.pipeline.published import emptied
 from mbsum.pipeline.stages import Stages
 from mbsum.pipeline.updating import Update
@@ -34,6 +35,10 @@ _UNNAMED = "-"
 _PARTIAL = "The earlier posts are not all at hand, so the counts and the chart leave some out."
 _UNDATED_AND_LARGE = (
     "Without times, the new posts are found only by holding them all. Add --max-posts 0."
+)
+_NOT_LATER = (
+    "The added posts are no later than the earlier ones, so they were counted but not searched for "
+    "news. To search them, update the earlier summary again with --max-posts 0."
 )
 
 
@@ -116,12 +121,14 @@ class Saved:
                 return _findings(update(posts, self._unseen(posts)))
             if saved.last_time is None:
                 raise InputError(_UNDATED_AND_LARGE)
-            shown = [*saved.evidence.posts, *(entry.id for entry in saved.entries)]
-            sample = sample_of(stream, shown, saved.last_time)
+            published = [entry.id for entry in saved.entries]
+            sample = sample_of(stream, [*saved.evidence.posts, *published], saved.last_time)
             later = sample.posts["id"].filter(sample.posts["time"] > saved.last_time)
-            found = _findings(update(sample.posts, later), stream.census.posts)
+            found = _findings(update(sample.posts, later), stream.census)
+            if later.is_empty() and stream.census.posts > saved.input.posts:
+                found = replace(found, notes=(*found.notes, _NOT_LATER))
             is_whole = len(sample.posts) == stream.census.posts
-            return found if is_whole else recounted(found, sample, stream)
+            return found if is_whole else recounted(found, sample, stream, published)
 
     def _groups(self, posts: Input, config: Config, is_capped: bool) -> Summaries:
         """The largest groups stay the ones that they were. Otherwise, a new one gets a summary."""
@@ -164,15 +171,12 @@ class Saved:
     def _unseen(self, posts: Posts) -> pl.Series:
         """The later posts. Where times cannot tell, those that the summary's own files lack."""
         ids, entries = posts["id"], [e for group in self.groups.values() for e in group.entries]
-        if posts.fingerprint == self.fingerprint or ids.is_empty():
+        if ids.is_empty() or self._is_of(posts):
             return ids.clear()
         ends = [time for group in self.groups.values() if (time := group.last_time)]
         if ends and len(later := ids.filter(posts["time"] > max(ends))):
             return later
-        if (
-            self.inputs
-            and (earlier := _read(self.inputs, self.config)).fingerprint == self.fingerprint
-        ):
+        if self.inputs and self._is_of(earlier := _read(self.inputs, self.config)):
             known = posts.frame.join(
                 earlier.frame, on=["text", "time"], how="semi", nulls_equal=True
             )
@@ -185,6 +189,12 @@ class Saved:
                 "Give the new ones in a file of their own."
             )
         return ids
+
+    def _is_of(self, posts: Posts) -> bool:
+        """Whether the summary was made from just these posts."""
+        if any(group.input.sampled for group in self.groups.values()):
+            return f"{digest_of(posts.frame):016x}" == self.fingerprint
+        return posts.fingerprint == self.fingerprint
 
 
 def _is_nothing(posts: Input) -> bool:
@@ -200,8 +210,8 @@ def _read(posts: Input, config: Config) -> Posts:
     return Records.of(posts, replace(config, group_by=None)).settled(is_whole=False)[0]
 
 
-def _findings(update: Update, posts: int = 0) -> Findings:
-    """``posts`` is the size of the stream, if the update holds only a sample."""
+def _findings(update: Update, census: Census | None = None) -> Findings:
+    """``census`` is of the whole stream, if the update may hold only a sample."""
     saved = update.saved
     if saved is None:
         found = update.findings()
@@ -210,8 +220,9 @@ def _findings(update: Update, posts: int = 0) -> Findings:
         return emptied(replace(saved, config=update.stages.config), update.withdrawn)
     found = update.findings()
     unseen = update.posts["id"].is_in(update.new_ids.implode()).sum()
-    seen_before = (posts or len(update.posts)) - unseen
-    is_partial = seen_before + len(update.posts.withdrawn) < saved.input.posts
+    seen_before = (census.posts if census else len(update.posts)) - unseen
+    withdrawn = census.withdrawn if census else len(update.posts.withdrawn)
+    is_partial = seen_before + withdrawn < saved.input.posts
     is_partial |= _PARTIAL in saved.notes and seen_before <= saved.input.posts
     return replace(found, notes=(*found.notes, _PARTIAL)) if is_partial else found
 

@@ -4,6 +4,7 @@ Each entry's copies, support and first report are looked for in every partition.
 in the sample, so their sizes are estimates.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -26,13 +27,19 @@ from mbsum.pipeline.volume import Volume
 from mbsum.plugin.describing import ConfiguredDescriber
 
 
-def recounted(found: Findings, sample: Sample, stream: Stream) -> Findings:
+def recounted(
+    found: Findings, sample: Sample, stream: Stream, published: Collection[str] = ()
+) -> Findings:
+    """The ``published`` entries keep any backing that only an earlier run's files showed."""
     census, posts, labels = stream.census, found.corpus.posts, found.episodes.labels
     chosen = posts.frame[found.rows].with_columns(luck=pl.lit(0.0))
     traces = [_Traced.nothing(entry) for entry in found.entries]
     for more in stream.each("Tracing the entries", _trace, chosen) if traces else ():
         traces = [so_far + own for so_far, own in zip(traces, more, strict=True)]
-    entries = tuple(map(_entry, found.entries, traces))
+    entries = tuple(
+        _entry(entry, trace, entry.id in published)
+        for entry, trace in zip(found.entries, traces, strict=True)
+    )
 
     weights = sample.weights_in(posts)
     items = _estimated(found, weights)
@@ -43,10 +50,10 @@ def recounted(found: Findings, sample: Sample, stream: Stream) -> Findings:
     copies = sum(entries[place].copies for place in distinct)
     quoted = {id_ for entry in entries for id_ in (entry.first_report, *entry.related)}
     quoted.update(found.evidence.left_out.values())
+    at_hand = found.evidence.posts | {trace.first.id: trace.first for trace in traces}
     evidence = replace(
         found.evidence,
-        posts={id_: post for id_, post in found.evidence.posts.items() if id_ in quoted}
-        | {trace.first.id: trace.first for trace in traces if trace.first.time},
+        posts={id_: post for id_, post in at_hand.items() if id_ in quoted},
         accounts=census.accounts.count,
         start=min(census.span, default=None),
         end=max(census.span, default=None),
@@ -121,12 +128,13 @@ def _trace(partition: Path, config: Config, chosen: pl.DataFrame) -> list[_Trace
     return found
 
 
-def _entry(entry: Entry, trace: _Traced) -> Entry:
-    if not trace.copies:  # An earlier summary's entry, from files that are no longer there.
-        return entry
+def _entry(entry: Entry, trace: _Traced, is_published: bool) -> Entry:
+    copies = max(trace.copies, entry.copies * is_published)
+    if is_published and entry.support and entry.support.posts > trace.posts:
+        return replace(entry, copies=copies)
     return replace(
         entry,
-        copies=trace.copies,
+        copies=copies,
         support=Support(trace.posts, trace.accounts.count),
         first_report=trace.first.id if trace.first.time else None,
     )

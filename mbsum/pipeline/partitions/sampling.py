@@ -20,6 +20,7 @@ from mbsum.core.clock import Clock
 from mbsum.core.errors import InputError
 from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.products import row_sums
+from mbsum.core.text.copies import CUT_END, REPOST_PREFIX
 from mbsum.core.text.terms import Terms
 from mbsum.core.text.tokens import Tokens
 from mbsum.inputs.withdrawing import quotations
@@ -59,13 +60,14 @@ def sample_of(stream: Stream, shown: Sequence[str] = (), after: datetime | None 
     if rate < 1:
         rises = _Rises.among(even, rate, _RISING_SHARE * room)
         reposts = even.filter(_IS_REPOST)
-        unlinked = quotations(reposts.filter(pl.col("repost_of").is_null()))
-        wanted = reposts["repost_of"].drop_nulls().unique(), unlinked.unique()
-        drawn: _Drawn = stream.total("Counting the rising terms", _draw, rises, *wanted)
+        ids = reposts["repost_of"].drop_nulls().unique()
+        quoted = _wordings(reposts.filter(pl.col("repost_of").is_null())).unique()
+        drawn: _Drawn = stream.total("Counting the rising terms", _draw, rises, ids, quoted)
+        originals = _originals(drawn.originals, ids, quoted)
         lucky = in_order([drawn.posts])
         chances = rises.chances(rises.members(lucky)[0], rises.are_real(drawn))
         rising = lucky.filter(lucky["luck"].to_numpy() < chances)
-        held = in_order([even, rising, drawn.originals, *_for_update(stream, shown, after)])
+        held = in_order([even, rising, originals, *_for_update(stream, shown, after)])
     # Only the even sample is a fair one. The other posts are there to be read, and not counted.
     weights = (held["luck"] < rate).to_numpy() * (census.posts / max(even.height, 1))
     gone = stream.withdrawn_among([*config.pin, *config.drop, *shown])
@@ -173,15 +175,37 @@ class _Rises:
         return is_real
 
 
-def _draw(partition: Path, _: Config, rises: _Rises, ids: pl.Series, quoted: pl.Series) -> _Drawn:
+def _draw(
+    partition: Path, _: Config, rises: _Rises, ids: pl.Series, quoted: pl.DataFrame
+) -> _Drawn:
     posts = posts_in(partition, ~_IS_REPOST)
     members, uses, volume = rises.members(posts)
     is_lucky = posts["luck"].to_numpy() < rises.chances(members)
-    is_original = posts["id"].is_in(ids.implode())
-    if len(quoted):
-        is_original |= quotations(posts).is_in(quoted.implode()).fill_null(False)
     seen = np.diff(members.indptr)
-    return _Drawn(volume, uses, seen, posts.filter(is_lucky), posts.filter(is_original))
+    return _Drawn(volume, uses, seen, posts.filter(is_lucky), _originals(posts, ids, quoted))
+
+
+def _originals(posts: pl.DataFrame, ids: pl.Series, quoted: pl.DataFrame) -> pl.DataFrame:
+    """The posts with these ids, and at most one for each repost that gives only its `_wordings`.
+
+    An account may open any number of posts alike. In sorted order, the one that a repost repeats
+    or cuts short comes straight after it. If none does, the repost may have added to the last.
+    """
+    if quoted.height:
+        alike = posts.filter(quotations(posts).is_in(quoted["quotation"].implode()))
+        offered = _wordings(alike).with_columns(alike["id"]).sort("words", "id")
+        following = quoted.sort("words").join_asof(
+            offered, on="words", by="quotation", strategy="forward", check_sortedness=False
+        )
+        last = offered.join(following.filter(pl.col("id").is_null()), on="quotation", how="semi")
+        last = last.group_by("quotation").agg(pl.col("id").sort_by("words", "id").last())
+        ids = pl.concat([ids, following["id"].drop_nulls(), last["id"]])
+    return posts.filter(pl.col("id").is_in(ids.implode()))
+
+
+def _wordings(posts: pl.DataFrame) -> pl.DataFrame:
+    words = pl.col("text").str.replace(REPOST_PREFIX, "").str.replace(CUT_END, "")
+    return posts.select(quotation=quotations(posts), words=words)
 
 
 def _presence(tokens: Tokens, numbers: Ints, count: int = 0) -> Sparse:

@@ -24,7 +24,7 @@ from mbsum.inputs.filters import Filters
 from mbsum.inputs.formats.mapping import ACCOUNT
 from mbsum.inputs.gathering import Gathered
 from mbsum.inputs.loading import Records, accepted, tally
-from mbsum.inputs.merging import holes, merge, remarks, worded
+from mbsum.inputs.merging import merge
 from mbsum.inputs.spilling import Batch, scan_table, write_table
 from mbsum.inputs.withdrawing import bearing_on, meeting_keys, rulings, withdraw
 from mbsum.pipeline.config import Config
@@ -86,8 +86,7 @@ def split(found: list[Gathered], folder: Path, config: Config, workers: Workers)
         list(each("Finding withdrawn posts", _rule, numbers))
     census = reduce(add, each("Merging duplicates", _settle, numbers, any_rulings))
     _remove(folder, "dealt-*")
-    gaps = holes(census.by_minute["minute"], config.timezone or "UTC")
-    said = (*notes, *worded(census.remarks), *gaps)
+    said = (*notes, *census.notes(config.timezone or "UTC"))
     return Stream([layout.posts(number) for number in numbers], census, said, config, workers)
 
 
@@ -176,13 +175,16 @@ def _settle(partition: int, config: Config, layout: _Layout, any_rulings: bool) 
     everything = pl.concat([own, *heard], how="diagonal_relaxed")
     records, gone = withdraw(everything.with_row_index("row"))
     records = records.head(own.height)
-    posts, fates = Records(records, (), Filters(config), gone, "UTC").filtered(merge(records))
+    merged = merge(records)
+    posts, fates = Records(records, (), Filters(config), gone, "UTC").filtered(merged)
     luck = pl.Series("luck", stable_hashes(posts["id"]) / 2**64)
     write_table(
         _filled(posts.select(*SCHEMA), _FILTERED_BY).hstack([luck]), layout.posts(partition)
     )
     write_table(gone.to_frame(), withdrawn_from(layout.posts(partition)))
-    return Census.of(posts, Counter(tally(fates["reason"])), remarks(posts))
+    # Other partitions may hear of a withdrawal too, so only its own counts it.
+    withdrawn = gone.is_in(pl.concat([own["id"], own["deletes"]]).implode()).sum()
+    return Census.of(posts, merged, int(withdrawn), Counter(tally(fates["reason"])))
 
 
 def _records(partition: int, layout: _Layout) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
+from operator import add
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -14,6 +15,7 @@ import polars as pl
 from mbsum.core.arrays import Ints
 from mbsum.core.numbering import stable_hashes
 from mbsum.core.posts import SCHEMA, with_blanks
+from mbsum.inputs.merging import holes, remarks, worded
 from mbsum.inputs.spilling import scan_table
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.parallel.jobs import Call
@@ -51,26 +53,32 @@ class Census:
     posts: int
     by_minute: pl.DataFrame
     """How many ``posts`` each ``minute`` has, in order."""
+    collected: pl.Series
+    """The minutes that had a post before the filters, in order."""
     span: tuple[datetime, ...]
     """The first and the last time, if any."""
     accounts: Accounts
     digest: int
-    """A sum of the posts' hashes, which their order cannot change."""
+    withdrawn: int
     skipped: Counter[str]
     remarks: Counter[str]
 
     @classmethod
-    def of(cls, posts: pl.DataFrame, skipped: Counter[str], remarks: Counter[str]) -> Self:
+    def of(
+        cls, posts: pl.DataFrame, unfiltered: pl.DataFrame, withdrawn: int, skipped: Counter[str]
+    ) -> Self:
         times = posts["time"].drop_nulls()
         by_minute = times.dt.truncate("1m").alias("minute").value_counts(name="posts")
         return cls(
             posts.height,
             by_minute.cast({"posts": pl.Int64}).sort("minute"),
+            unfiltered["time"].drop_nulls().dt.truncate("1m").unique().sort(),
             (times[0], times[-1]) if len(times) else (),
             Accounts.of(posts["author"]),
-            int((stable_hashes(posts["id"]) ^ stable_hashes(posts["text"], salt=1)).sum()),
+            digest_of(posts),
+            withdrawn,
             skipped,
-            remarks,
+            remarks(posts),
         )
 
     def __add__(self, other: Self) -> Self:
@@ -78,12 +86,27 @@ class Census:
         return type(self)(
             self.posts + other.posts,
             pl.concat([self.by_minute, other.by_minute]).group_by("minute").sum().sort("minute"),
+            pl.concat([self.collected, other.collected]).unique().sort(),
             (min(ends), max(ends)) if ends else (),
             self.accounts + other.accounts,
             (self.digest + other.digest) % 2**64,
+            self.withdrawn + other.withdrawn,
             self.skipped + other.skipped,
             self.remarks + other.remarks,
         )
+
+    def notes(self, zone: str) -> list[str]:
+        """A hole that a filter makes is none in the collection."""
+        minutes = self.by_minute["minute"]
+        if minutes.is_empty():
+            return worded(self.remarks)
+        collected = self.collected.filter(self.collected.is_between(minutes[0], minutes[-1]))
+        return [*worded(self.remarks), *holes(collected, zone)]
+
+
+def digest_of(posts: pl.DataFrame) -> int:
+    """A sum of the posts' hashes, which their order cannot change."""
+    return int((stable_hashes(posts["id"]) ^ stable_hashes(posts["text"], salt=1)).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +130,7 @@ class Stream:
 
     def total(self, doing: str, work: Callable[..., Any], *shared: Any) -> Any:
         """The sum of `each`."""
-        return reduce(lambda first, second: first + second, self.each(doing, work, *shared))
+        return reduce(add, self.each(doing, work, *shared))
 
     def withdrawn_among(self, ids: Iterable[str]) -> pl.Series:
         listed = pl.concat(scan_table(withdrawn_from(partition)) for partition in self.partitions)
@@ -123,12 +146,14 @@ def withdrawn_from(partition: Path) -> Path:
 
 
 def posts_in(partition: Path, wanted: pl.Expr | bool = True) -> pl.DataFrame:
-    return with_blanks(scan_table(partition).filter(wanted).collect(engine="streaming"), SCHEMA)
+    """With the same columns from every partition, though each file holds only those it fills."""
+    found = scan_table(partition).filter(wanted).collect(engine="streaming")
+    return with_blanks(found, SCHEMA).select(*SCHEMA, "luck")
 
 
 def in_order(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Each post once, sorted as in `Posts`."""
-    posts = pl.concat([part.select(*SCHEMA, "luck") for part in parts], rechunk=True)
+    posts = pl.concat(parts, rechunk=True)
     order = posts.select(pl.arg_sort_by("time", "id", "text", nulls_last=True)).to_series()
     return posts[order.filter(posts["id"].gather(order).is_first_distinct())]
 

@@ -43,7 +43,7 @@ def wait_until(holds):
 
 def test_after_a_result_and_after_an_error(scratch):
     options = {"max_posts": 2000, "jobs": 1, "detector": "none", "ranker": "random"}
-    assert mbsum.run(mbsum.SAMPLE, budget="1post", **options).input.sampled
+    assert mbsum.run(mbsum.SAMPLE, budget="1post", composer="top", **options).input.sampled
     with pytest.raises(mbsum.InputError, match="every record was skipped"):
         mbsum.run(mbsum.SAMPLE, query="unheardof", **options)
     assert not list(scratch.iterdir())

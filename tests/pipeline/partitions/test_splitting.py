@@ -51,6 +51,15 @@ def test_filters_hold_in_every_partition():
     assert_partitions_hold_the_same(mbsum.SAMPLE / "posts.jsonl", 500, query="bridge OR ferry")
 
 
+@pytest.mark.parametrize("middle", ["Advert", ""])
+def test_a_hole_is_noted_unless_a_filter_made_it(middle):
+    texts = ["Ferry"] * 20 + [middle] * 300 + ["Ferry"] * 20
+    times = (str(START + timedelta(hours=number)) for number in range(len(texts)))
+    file = table(*({"text": text, "time": at} for text, at in zip(texts, times, strict=True)))
+    assert bool(mbsum.read(file.encode(), exclude="advert").notes) == (not middle)
+    assert_partitions_hold_the_same(file.encode(), 60, exclude="advert")
+
+
 @pytest.mark.parametrize("count", [0, 1, 5000, 400_000])
 def test_accounts_are_counted_from_parts_that_overlap(count):
     authors = pl.int_range(count, eager=True).cast(pl.String)

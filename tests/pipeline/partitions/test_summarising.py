@@ -126,6 +126,7 @@ def test_what_needs_every_post_is_not_given_for_a_sample(summary):
 
 
 def test_assignments_on_the_command_line_cover_every_post(cli, tmp_path):
-    done = cli("run", "--max-posts=1000", "--detector=none", "--assignments=each.csv")
+    stages = "--detector=none", "--ranker=random", "--composer=top", "--budget=1post"
+    done = cli("run", "--max-posts=1000", *stages, "--assignments=each.csv")
     assert done.returncode == 0
     assert pl.read_csv(tmp_path / "each.csv").height == len(mbsum.read(mbsum.SAMPLE))
