@@ -54,6 +54,9 @@ class _Layout:
     def dealt(self, run: int, partition: int) -> Path:
         return self.folder / f"dealt-{run}-{partition}"
 
+    def notices(self, run: int) -> Path:
+        return self.folder / f"notices-{run}"
+
     def rulings(self, partition: int) -> Path:
         return self.folder / f"rulings-{partition}"
 
@@ -159,22 +162,21 @@ def _deal(
     members = membership(homes, layout.partitions)
     for partition, rows in enumerate(np.split(members.indices, members.indptr[1:-1])):
         write_table(filled[rows], layout.dealt(number, partition))
-    return not rulings(records).is_empty()
+    write_table(notices := rulings(records), layout.notices(number))
+    return not notices.is_empty()
 
 
 def _rule(partition: int, _: Config, layout: _Layout) -> None:
-    """A deletion meets its post here, whose words then show its reposts in other partitions."""
-    records, _gone = withdraw(_records(partition, layout).with_row_index("row"))
+    """A notice meets its posts here, whose words then show their reposts in other partitions."""
+    notices = [layout.notices(run) for run in range(layout.runs)]
+    records, _gone = _withdrawn(_records(partition, layout), notices)
     write_table(rulings(records), layout.rulings(partition))
 
 
 def _settle(partition: int, config: Config, layout: _Layout, any_rulings: bool) -> Census:
     own = _records(partition, layout)
     others = [layout.rulings(n) for n in range(layout.partitions) if any_rulings and n != partition]
-    heard = bearing_on(own, [scan_table(path) for path in others])
-    everything = pl.concat([own, *heard], how="diagonal_relaxed")
-    records, gone = withdraw(everything.with_row_index("row"))
-    records = records.head(own.height)
+    records, gone = _withdrawn(own, others)
     merged = merge(records)
     posts, fates = Records(records, (), Filters(config), gone, "UTC").filtered(merged)
     luck = pl.Series("luck", stable_hashes(posts["id"]) / 2**64)
@@ -185,6 +187,14 @@ def _settle(partition: int, config: Config, layout: _Layout, any_rulings: bool) 
     # Other partitions may hear of a withdrawal too, so only its own counts it.
     withdrawn = gone.is_in(pl.concat([own["id"], own["deletes"]]).implode()).sum()
     return Census.of(posts, merged, int(withdrawn), Counter(tally(fates["reason"])))
+
+
+def _withdrawn(own: pl.DataFrame, files: Sequence[Path]) -> tuple[pl.DataFrame, pl.Series]:
+    """As `withdraw`, heeding the `rulings` in these files too."""
+    heard = bearing_on(own, [scan_table(path) for path in files])
+    everything = pl.concat([own, *heard], how="diagonal_relaxed")
+    records, gone = withdraw(everything.with_row_index("row"))
+    return records.head(own.height), gone
 
 
 def _records(partition: int, layout: _Layout) -> pl.DataFrame:

@@ -73,3 +73,13 @@ def test_luck_is_even_for_serial_ids_and_the_same_on_every_machine():
     counts = np.bincount(cells.astype(int))
     assert ((counts - counts.mean()) ** 2 / counts.mean()).sum() < 330  # χ² with 255 degrees.
     assert stable_hashes(pl.Series(["p1"]))[0] == 0xB001422288FEDCBD
+
+
+def test_a_closed_account_takes_along_the_reposts_that_do_not_name_it():
+    texts = {str(10**15 + number): f"Bridge {number} is shut" for number in range(6)}
+    user, notice = {"id_str": "7", "screen_name": "ana"}, {"user_delete": {"id": 7}}
+    tweets = [{"id_str": id_, "full_text": text, "user": user} for id_, text in texts.items()]
+    reposts = [{"id": f"r{id_}", "text": f"RT @ana: {text}"} for id_, text in texts.items()]
+    files = [lines(*records).encode() for records in ([*tweets, notice], [*reposts, *ORDINARY])]
+    assert len(mbsum.read(files)) == len(ORDINARY)
+    assert_partitions_hold_the_same(files, 3)
