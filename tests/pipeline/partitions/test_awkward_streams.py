@@ -76,8 +76,8 @@ def test_an_entry_keeps_the_backing_of_files_that_are_gone(saved):
     early = saved(saying(chatter(), NEWS, ROW % 40 == 7))
     first = mbsum.run(early, **QUICK)
     early.unlink()
-    late = saying(chatter(1200, 1800), NEWS, ROW == 3)
-    later = mbsum.run(saved(pl.concat([late, late]), "late"), update=first, jobs=1)
+    late = pl.concat([chatter(-600, 0), saying(chatter(1200, 1800), NEWS, ROW == 3)])
+    later = mbsum.run(saved(late, "late"), update=first, jobs=1)
     [before], [after] = first.entries, [entry for entry in later.entries if not entry.new]
     assert (after.copies, after.support, after.first_report) == (30, before.support, "p7")
     assert "p7" in later.evidence.posts
