@@ -51,6 +51,15 @@ def test_filters_hold_in_every_partition():
     assert_partitions_hold_the_same(mbsum.SAMPLE / "posts.jsonl", 500, query="bridge OR ferry")
 
 
+@pytest.mark.parametrize("middle", ["Advert", ""])
+def test_a_hole_is_noted_unless_a_filter_made_it(middle):
+    texts = ["Ferry"] * 20 + [middle] * 300 + ["Ferry"] * 20
+    times = (str(START + timedelta(hours=number)) for number in range(len(texts)))
+    file = table(*({"text": text, "time": at} for text, at in zip(texts, times, strict=True)))
+    assert bool(mbsum.read(file.encode(), exclude="advert").notes) == (not middle)
+    assert_partitions_hold_the_same(file.encode(), 60, exclude="advert")
+
+
 @pytest.mark.parametrize("count", [0, 1, 5000, 400_000])
 def test_accounts_are_counted_from_parts_that_overlap(count):
     authors = pl.int_range(count, eager=True).cast(pl.String)
@@ -64,3 +73,13 @@ def test_luck_is_even_for_serial_ids_and_the_same_on_every_machine():
     counts = np.bincount(cells.astype(int))
     assert ((counts - counts.mean()) ** 2 / counts.mean()).sum() < 330  # χ² with 255 degrees.
     assert stable_hashes(pl.Series(["p1"]))[0] == 0xB001422288FEDCBD
+
+
+def test_a_closed_account_takes_along_the_reposts_that_do_not_name_it():
+    texts = {str(10**15 + number): f"Bridge {number} is shut" for number in range(6)}
+    user, notice = {"id_str": "7", "screen_name": "ana"}, {"user_delete": {"id": 7}}
+    tweets = [{"id_str": id_, "full_text": text, "user": user} for id_, text in texts.items()]
+    reposts = [{"id": f"r{id_}", "text": f"RT @ana: {text}"} for id_, text in texts.items()]
+    files = [lines(*records).encode() for records in ([*tweets, notice], [*reposts, *ORDINARY])]
+    assert len(mbsum.read(files)) == len(ORDINARY)
+    assert_partitions_hold_the_same(files, 3)
