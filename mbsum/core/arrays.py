@@ -27,7 +27,7 @@ def membership(groups: Ints, count: int) -> Sparse:
 
     Items with a negative group are left out.
     """
-    items, edges = _sorted_by_group(groups.astype(np.int32), int(count))
+    items, edges = _sorted_by_group(np.array(groups, np.int64), int(count))
     return sparse.csr_array((np.ones(len(items), np.float32), items, edges), (count, len(groups)))
 
 

@@ -11,6 +11,8 @@ _Cells = tuple[Ints, Ints, Floats]
 
 def row_sums(members: Sparse, rows: Sparse) -> Sparse:
     """``members @ rows``: for each group, the weighted sum of its members' rows."""
+    if members.shape[1] != rows.shape[0]:
+        raise ValueError(f"cannot multiply {members.shape} by {rows.shape}")
     most = min(members.shape[0] * rows.shape[1], int(np.diff(rows.indptr)[members.indices].sum()))
     sums, columns, edges = _row_sums(_cells(members), _cells(rows), rows.shape[1], most)
     return sparse.csr_array((sums, columns, edges), (members.shape[0], rows.shape[1]))
@@ -18,6 +20,8 @@ def row_sums(members: Sparse, rows: Sparse) -> Sparse:
 
 def row_products(rows: Sparse, profiles: Sparse, chosen: Ints) -> Floats:
     """Each row's dot product with the profile chosen for it, or 0 where that is -1."""
+    if rows.shape != (len(chosen), profiles.shape[1]):
+        raise ValueError(f"expected a choice for each of {rows.shape} rows, and profiles as wide")
     members = membership(chosen, profiles.shape[0])
     return _row_products(_cells(members), _cells(rows), _cells(profiles), rows.shape[1])
 
@@ -32,6 +36,7 @@ def centroid_cosines(vectors: Sparse, groups: Ints, weights: Floats | None = Non
 
 def _cells(matrix: Sparse) -> _Cells:
     """Always of the same types, so that each loop is compiled once."""
+    matrix = matrix.tocsr()
     edges, columns = (np.asarray(part, np.int32) for part in (matrix.indptr, matrix.indices))
     return edges, columns, np.asarray(matrix.data, np.float32)
 

@@ -54,7 +54,7 @@ def require_posts(posts: Posts) -> Posts:
     if not len(posts):
         counts = tallied(posts.skipped)
         cause = f"every record was skipped ({counts})" if counts else "it is empty"
-        is_filtered = any("--" in reason for reason in posts.skipped)
+        is_filtered = any("--" in reason or reason == "undated" for reason in posts.skipped)
         remedy = "Widen the filters" if is_filtered else "Give a file with at least one"
         if posts.skipped.keys() == {ACCOUNT}:
             remedy = "If these are posts, name their text with --column text=NAME"

@@ -67,7 +67,7 @@ def meeting_keys(records: pl.DataFrame) -> pl.Series:
     is_edited_in_place = original.cast(pl.UInt64, strict=False).is_null()
     content = pl.concat_str(pl.col("time").dt.epoch("ms"), "author", "text", ignore_nulls=True)
     key = pl.coalesce(pl.when(is_edited_in_place).then(original), "version_of", "deletes", "id")
-    key = key.str.split("/").list.last()  # A post's address ends in its id.
+    key = key.str.replace(r"^.*/(\d+)$", "${1}")  # A Mastodon post's address ends in its id.
     return records.select(key.fill_null(content) if records["id"].has_nulls() else key).to_series()
 
 

@@ -43,8 +43,10 @@ _JOINED = "\uf8f2"
 
 
 class Mask:
-    def __init__(self, posts: Posts) -> None:
-        authors = pl.concat([posts["author"], posts["original_author"]]).drop_nulls()
+    def __init__(self, posts: Posts, handles: Sequence[str] = (), last: Sequence[str] = ()) -> None:
+        """``handles`` are further accounts. The ``last`` ids shift no other post's number."""
+        others = pl.Series(handles, dtype=pl.String)
+        authors = pl.concat([posts["author"], posts["original_author"], others]).drop_nulls()
         spellings = authors.unique(maintain_order=True)
         self._numbers: dict[str, int] = {}
         for name in spellings:
@@ -56,7 +58,8 @@ class Mask:
         )
         longest_first = sorted(_not_in_common_use(phrases, posts), key=len, reverse=True)
         self._phrases = {name: f"{_OPEN}{self._number(name)}{_CLOSE}" for name in longest_first}
-        ids = pl.concat([posts[name] for name in ("id", *LINKS)])
+        first = posts["id"].filter(~posts["id"].is_in(last))
+        ids = pl.concat([first, *(posts[name] for name in ("id", *LINKS))])
         self._posts = ids.drop_nulls().unique(maintain_order=True)
         self._serials = "post" + pl.int_range(1, len(self._posts) + 1, eager=True).cast(pl.String)
         ids = self._posts.str.to_lowercase()

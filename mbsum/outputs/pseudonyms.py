@@ -38,7 +38,7 @@ _FILE_NAME = re.compile(
 def pseudonymised(summary: Findings) -> Findings:
     """The stages have seen the real posts, so the choice is the same as without pseudonyms."""
     progress("Replacing handles, links and ids")
-    mask = Mask(summary.corpus.posts)
+    mask = Mask(summary.corpus.posts, summary.analysis.other_handles, summary.analysis.added_ids)
     [posts] = masked_posts([summary.corpus.posts], mask)
     return masked_summary(summary, Corpus(posts, summary.corpus.describer), mask)
 

@@ -23,6 +23,11 @@ class Analysis:
     drafts: dict[tuple[int, ...], tuple[Pick, ...]] = field(default_factory=dict, repr=False)
     """The picks before any pin, by the rows dropped so far. They make a further edit quick."""
 
+    other_handles: tuple[str, ...] = field(default=(), repr=False)
+    """If the corpus is a sample: the stream's accounts that the summary's texts may name."""
+    added_ids: tuple[str, ...] = ()
+    """If the corpus is a sample: the posts that only a pin or a drop has brought into it."""
+
     @property
     def rows(self) -> Ints:
         """Of the picks, in time order."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -95,7 +95,7 @@ class Tokens:
 
     def sums(self, values: Ints | Bools) -> Ints:
         """For each text, the sum over its tokens of a value for each vocabulary entry."""
-        return _sums(self.ids, self.offsets, values.astype(np.int64))
+        return _sums(self.ids, self.offsets, self._per_entry(values, np.int64))
 
     def matrix(self, weights: Floats | None = None) -> Sparse:
         """Texts × vocabulary, with a cell for each token: its weight, or else 1."""
@@ -116,14 +116,20 @@ class Tokens:
 
     def translated(self, numbers: Ints) -> tuple[Ints, Ints]:
         """The ids and offsets, with a new number for each vocabulary entry, or -1 to drop it."""
-        return _translate(self.ids, self.offsets, numbers.astype(np.int32))
+        return _translate(self.ids, self.offsets, self._per_entry(numbers, np.int32))
 
     def take(self, texts: Ints) -> Self:
         """Only these texts, in this order."""
-        if len(texts) and not 0 <= np.min(texts) <= np.max(texts) < len(self):
+        texts = np.asarray(texts)
+        if len(texts) and (texts.dtype == bool or not 0 <= texts.min() <= texts.max() < len(self)):
             texts = np.arange(len(self))[texts]  # The compiled loop checks no bounds.
         ids, offsets = _take(self.ids, self.offsets, np.array(texts, np.int32))
         return replace(self, ids=ids, offsets=offsets)
+
+    def _per_entry(self, values: Ints | Bools, kind: type[np.integer[Any]]) -> Ints:
+        if values.shape != (len(self.vocabulary),):
+            raise ValueError(f"expected a value for each of {len(self.vocabulary)} entries")
+        return values.astype(kind)
 
 
 def _offsets(lengths: Ints) -> Ints:

@@ -18,6 +18,7 @@ from mbsum.core.entries import Entry, Post, Support, posts_at
 from mbsum.core.episodes import Episode
 from mbsum.core.numbering import group_sizes
 from mbsum.core.posts import SCHEMA, Posts
+from mbsum.core.text.tokens import UNSPACED
 from mbsum.core.time_axis import TimeAxis
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.findings import Coverage, Findings, InputCounts, stories_among
@@ -34,8 +35,10 @@ def recounted(
     census, posts, labels = stream.census, found.corpus.posts, found.episodes.labels
     chosen = posts.frame[found.rows].with_columns(luck=pl.lit(0.0))
     traces = [_Traced.nothing(entry) for entry in found.entries]
-    for more in stream.each("Tracing the entries", _trace, chosen) if traces else ():
+    handles: set[str] = set()
+    for more, named in stream.each("Tracing the entries", _search, chosen, _shown_text(found)):
         traces = [so_far + own for so_far, own in zip(traces, more, strict=True)]
+        handles.update(named)
     entries = tuple(
         _entry(entry, trace, entry.id in published)
         for entry, trace in zip(found.entries, traces, strict=True)
@@ -82,6 +85,7 @@ def recounted(
         ),
         coverage=Coverage(told, left_out, census.posts - told - left_out, copies),
         evidence=evidence,
+        _analysis=replace(found.analysis, other_handles=tuple(sorted(handles))),
     )
 
 
@@ -109,9 +113,33 @@ class _Traced:
         )
 
 
-def _trace(partition: Path, config: Config, chosen: pl.DataFrame) -> list[_Traced]:
-    """A partition is a fair sample, so the describer can judge in it as in any stream."""
+def _shown_text(found: Findings) -> str:
+    """With every recurring term, since any may come to name a spike of the chart."""
+    posts = (*found.entries, *found.evidence.posts.values())
+    often = found.corpus.terms.names.filter(found.corpus.term_uses > 1)
+    terms = (term for episode in found.episodes.items for term in episode.terms)
+    return " ".join([*(post.text for post in posts), *terms, *often]).lower()
+
+
+def _search(
+    partition: Path, config: Config, chosen: pl.DataFrame, shown: str
+) -> tuple[list[_Traced], list[str]]:
     own = posts_in(partition)
+    return _trace(own, config, chosen) if chosen.height else [], _handles_in(shown, own)
+
+
+def _handles_in(shown: str, posts: pl.DataFrame) -> list[str]:
+    """Pseudonyms must hide a handle that is written without its @, in the sample or not."""
+    mentions = posts["text"].str.extract_all(r"[@＠]\w+").explode().str.slice(1)
+    handles = pl.concat([posts["author"], posts["original_author"], mentions]).drop_nulls().unique()
+    # A name is found by its first word, or in a script without spaces by its first character.
+    word = rf"[{UNSPACED}]|[\w--{UNSPACED}]+"
+    words = pl.Series([shown]).str.extract_all(word)
+    return handles.filter(handles.str.to_lowercase().str.extract(word, 0).is_in(words)).to_list()
+
+
+def _trace(own: pl.DataFrame, config: Config, chosen: pl.DataFrame) -> list[_Traced]:
+    """A partition is a fair sample, so the describer can judge in it as in any stream."""
     frame = in_order([own, chosen])
     corpus = Corpus(Posts(frame.select(*SCHEMA)), ConfiguredDescriber(config.describer))
     ids, text_of = frame["id"], corpus.text_of

@@ -28,7 +28,8 @@ def summarise(stream: Stream, stages: Stages) -> Findings:
     posts = require_posts(sample.posts)
     if len(posts) == stream.census.posts:
         return findings_of(stages.analyse(Corpus(posts)), config)
-    named = [id_ for id_ in (*config.pin, *config.drop) if id_ not in posts["id"]]
+    real = replace(with_real_ids(config, posts), pseudonymise=False)
+    named = tuple(id_ for id_ in (*real.pin, *real.drop) if id_ not in posts["id"])
     if not named:
         return recounted(findings_of(stages.analyse(Corpus(posts)), config), sample, stream)
 
@@ -36,13 +37,12 @@ def summarise(stream: Stream, stages: Stages) -> Findings:
     more = stream.matching("Finding the pinned posts", pl.col("id").is_in(named)).select(*SCHEMA)
     frame = pl.concat([posts.frame, more]).sort("time", "id", nulls_last=True)
     wider = replace(posts, frame=frame)
-    real = with_real_ids(config, wider)
     edits_of(real, wider)  # Refuse before the work.
     drops = tuple(id_ for id_ in real.drop if id_ in posts["id"])
     analysis = Stages(replace(real, pin=(), drop=drops)).analyse(Corpus(posts))
     rows = (~frame["id"].is_in(named)).arg_true().to_numpy()
-    found = findings_of(stages.revise(_widened(analysis, wider, rows)), config)
-    return recounted(found, sample, stream)
+    analysis = Stages(real).revise(replace(_widened(analysis, wider, rows), added_ids=named))
+    return recounted(findings_of(analysis, config), sample, stream)
 
 
 def _widened(analysis: Analysis, posts: Posts, rows: Ints) -> Analysis:

@@ -3,13 +3,14 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 import pytest
 
 import mbsum
 from exports import lines
-from streams import planted
+from streams import planted, records
 
 STAGES = {"budget": "5posts", "max_posts": 3000, "jobs": 1}
 NEWS = "The harbour bridge has collapsed and police have closed the coast road"
@@ -117,6 +118,20 @@ def test_it_is_saved_shown_and_pseudonymised_like_any_other(summary, tmp_path):
     hidden = summary.pseudonymised().render("json")
     assert "witness" not in hidden
     assert json.loads(hidden)["input"]["posts"] == summary.input.posts
+
+
+def test_pseudonyms_hide_handles_from_outside_the_sample_and_keep_their_numbers(tmp_path):
+    posts = records(*({"text": f"Ferry {n} late", "author": f"zed_w{n}"} for n in range(2400)))
+    posts[0]["text"] = "Thanks to " + " ".join(f"zed_w{n}" for n in range(100, 108))
+    (file := tmp_path / "posts.jsonl").write_text(pl.DataFrame(posts).write_ndjson())
+    run = partial(mbsum.run, file, config={"pseudonymise": True}, detector="none", ranker="random")
+    run = partial(run, budget="3posts", composer="top", max_posts=1200, jobs=1)
+    plain, pinned = run(), run(pin="p0")
+    assert pinned.input.sampled == plain.input.sampled + 1
+    assert "zed_w" not in pinned.render("json")
+    assert {e.id for e in pinned.entries if not e.pinned} < {e.id for e in plain.entries}
+    with pytest.raises(mbsum.OptionError, match="No post has the id"):
+        run(pin=pinned.config.pin)
 
 
 def test_what_needs_every_post_is_not_given_for_a_sample(summary):

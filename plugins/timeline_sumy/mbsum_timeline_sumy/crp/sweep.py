@@ -61,7 +61,9 @@ def seat(model: Model, seating: Seating, timing: Floats, draws: Floats) -> None:
 
     # The denominators depend only on a text's length, so they are kept for every length.
     discounts, weight = np.ones((2, max(longest[0], longest[1]) + 1, slots)), np.empty(slots)
-    empty = 0
+    masses = np.full(len(base), smoothing[1])
+    masses[:word_count] = smoothing[0]
+    per_count, empty = (1 / (masses * base)).astype(np.float32), 0
     for slot in range(1, slots):
         _discount(discounts, longest, totals, smoothing, slot)
         empty += sizes[slot] == 0
@@ -77,11 +79,8 @@ def seat(model: Model, seating: Seating, timing: Floats, draws: Floats) -> None:
         for slot in range(slots):
             prior = (sizes[slot] if sizes[slot] > 0 else new_table) * timing[time, slot]
             weight[slot] = prior * discounts[0, words, slot] * discounts[1, tags, slot]
-        for place in range(indptr[text], indptr[text + 1]):
-            feature = features[place]
-            per_count = 1.0 / (smoothing[int(feature >= word_count)] * base[feature])
-            for slot in range(slots):
-                weight[slot] *= 1.0 + counts[feature, slot] * per_count
+        for place in range(indptr[text], indptr[text + 1], 4):
+            _weigh_four(weight, counts, per_count, features[place : indptr[text + 1]])
         weight[0] = sizes[0] + concentration
 
         labels[text] = new = _draw(weight, draws[text], old)
@@ -90,6 +89,21 @@ def seat(model: Model, seating: Seating, timing: Floats, draws: Floats) -> None:
         _discount(discounts, longest, totals, smoothing, new)
         if new != old:
             _discount(discounts, longest, totals, smoothing, old)
+
+
+@compiled_helper
+def _weigh_four(weight: Floats, counts: Floats, per_count: Floats, features: Ints) -> None:
+    """Multiply in the first four features, or as many as there are.
+
+    So few factors cannot overflow single precision, in which twice as many are done at once.
+    """
+    last, none, one = len(features) - 1, np.float32(0), np.float32(1)
+    a, b, c, d = features[0], features[min(1, last)], features[min(2, last)], features[min(3, last)]
+    per_a, per_b = per_count[a], per_count[b] if last > 0 else none
+    per_c, per_d = per_count[c] if last > 1 else none, per_count[d] if last > 2 else none
+    for slot in range(len(weight)):
+        first = (one + counts[a, slot] * per_a) * (one + counts[b, slot] * per_b)
+        weight[slot] *= first * (one + counts[c, slot] * per_c) * (one + counts[d, slot] * per_d)
 
 
 @compiled_helper
