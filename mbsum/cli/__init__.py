@@ -1,14 +1,12 @@
 """The ``mbsum`` command. Commands import the library only when they run, to keep help quick."""
 
-import gc
 import io
-import os
 import sys
 from contextlib import suppress
 
 import typer
 
-from mbsum.cli import console
+from mbsum.cli import console, process
 from mbsum.cli.compare import compare
 from mbsum.cli.config import config
 from mbsum.cli.explore import explore
@@ -36,12 +34,7 @@ for command in (pyramid, plugins, config):
 
 
 def main() -> None:
-    # Both libraries read these on import. The matrices are too small for a second BLAS thread,
-    # which would only spin, and Polars' allocator would keep freed memory for over a second.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:100,muzzy_decay_ms:0")
-    # Importing makes many objects and no garbage.
-    gc.set_threshold(100_000)
+    process.tune()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -34,7 +34,7 @@ def utf8(texts: pl.Series) -> tuple[Ints, Ints]:
 
 def numbered(*columns: Ints) -> tuple[Ints, Ints]:
     """Number the distinct rows by first appearance, and say where each first appears."""
-    keys = columns[0].astype(np.uint64)
+    keys = np.require(columns[0], np.uint64, ["C", "W"])
     for column in columns[1:]:
         keys = keys * MIXER + column.astype(np.uint64)
     return _numbered(keys, max(3 * len(keys) // 2, 2).bit_length())

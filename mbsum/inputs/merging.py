@@ -97,7 +97,8 @@ def _name_the_nameless(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _merge_duplicates(frame: pl.DataFrame) -> pl.DataFrame:
     """One row for each post that was collected several times. ``clashes`` marks a shared id."""
-    is_repeated = frame["id"].is_duplicated()
+    # Equal hashes are quicker to find, and the rules go by the ids themselves.
+    is_repeated = frame["id"].hash().is_duplicated()
     if not is_repeated.any():
         return frame.with_columns(clashes=False)
     is_dated = pl.col("time").is_not_null()

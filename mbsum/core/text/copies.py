@@ -43,7 +43,8 @@ def fold_copies(posts: Posts, reposted: Ints) -> tuple[Copies, Tokens]:
 
     ``reposted`` is the row of the post that each one reposts, or -1.
     """
-    is_repost = posts["original_author"].fill_null(posts["repost_of"]).is_not_null().to_numpy()
+    is_repost = posts["repost_of"].is_not_null().to_numpy()
+    is_repost = is_repost | posts["original_author"].is_not_null().to_numpy()
     bodies, is_partial = _bodies(posts["text"].rechunk(), is_repost)
     body_of, first_use = numbered(bodies.hash().to_numpy())
     tokens = Tokens.of(_without(_without(bodies.gather(first_use), _LABEL), _CREDIT))

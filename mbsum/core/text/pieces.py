@@ -28,36 +28,39 @@ class Pieces:
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
         joined, lengths = utf8(texts)
-        hashes, starts, offsets = _split(joined, lengths)
+        hashes, stops, offsets = _split(joined, lengths)
         ids, firsts = numbered(hashes)
-        distinct = _spelled(joined, starts[firsts]).tobytes().decode()
+        distinct = _spelled(joined, stops[firsts]).tobytes().decode()
         return cls(pl.Series([distinct]).str.split(" ").explode()[:-1], ids, offsets)
 
 
 @compiled
 def _split(joined: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each piece's hash and first byte, and each text's first piece. A space ends every text."""
-    hashes, starts = np.empty(len(joined) // 2, np.uint64), np.empty(len(joined) // 2, np.int64)
-    offsets, count, start = np.zeros(len(lengths) + 1, np.int64), 0, 0
+    """Each piece's hash and end, and each text's first piece. A space ends every text."""
+    room = len(joined) // 2 + 1
+    hashes, stops = np.empty(room, np.uint64), np.empty(room, np.uint32)
+    offsets, count, end = np.zeros(len(lengths) + 1, np.int64), np.uint64(0), np.uint64(0)
     for text in range(len(lengths)):
-        hashed = MIXER
-        for place in range(start, start + lengths[text] + 1):
-            if joined[place] > _SPACE:
-                hashed = (hashed ^ joined[place]) * MIXER
-                continue
-            if place > start:
-                hashes[count], starts[count] = hashed, start
-                count += 1
-            hashed, start = MIXER, place + 1
+        hashed, was_inside, end = MIXER, False, end + np.uint64(lengths[text] + 1)
+        # Without a branch, since no processor can predict where a word ends.
+        for place in range(end - np.uint64(lengths[text] + 1), end):
+            is_inside = joined[place] > _SPACE
+            hashes[count], stops[count] = hashed, place
+            count += np.uint64(was_inside > is_inside)
+            hashed = (hashed ^ joined[place]) * MIXER if is_inside else MIXER
+            was_inside = is_inside
         offsets[text + 1] = count
-    return hashes[:count], starts[:count], offsets
+    return hashes[:count], stops[:count], offsets
 
 
 @compiled
-def _spelled(joined: Ints, starts: Ints) -> Ints:
-    """The pieces that start here, with a space after each."""
+def _spelled(joined: Ints, stops: Ints) -> Ints:
+    """The pieces that end here, with a space after each."""
     spelled, size = np.empty(len(joined), np.uint8), 0
-    for place in starts:
+    for stop in stops:
+        place = np.int64(stop)
+        while place and joined[place - 1] > _SPACE:
+            place -= 1
         while joined[place] > _SPACE:
             spelled[size] = joined[place]
             size, place = size + 1, place + 1

@@ -38,7 +38,7 @@ _TOKEN = "|".join(
 )
 _ARABIC_ORNAMENTS = "[\u0640\u064b-\u0652]"  # Stretching, and the optional vowel marks.
 _CHINESE_PARTICLES = "的了是在和与與也都就还還又我你他她它这這那有不没沒很把被吗嗎呢吧啊着著"
-_BATCH = 25_000
+_BATCH = 20_000
 _COMMONEST = 300
 _SAMPLE = 5000
 _OFTEN_MIXED_IN = ("es", "pt", "fr", "it", "de", "nl")
@@ -154,8 +154,8 @@ def _encoded(texts: pl.Series) -> tuple[pl.Series, Ints, Ints]:
 
 
 def _tokenised(pieces: pl.Series) -> tuple[pl.Series, Ints, Ints]:
-    frame = _with_spaces(pieces).to_frame("piece").lazy()
-    tokens = frame.select(_tokens_of(pl.col("piece"))).collect(engine="streaming").to_series()
+    frame = _with_spaces(pieces).to_frame().lazy()
+    tokens = frame.select(_tokens_of(pl.first())).collect(engine="streaming").to_series()
     flat = tokens.explode(empty_as_null=False)
     ids, firsts = numbered(flat.hash().to_numpy())
     seen = flat.gather(firsts).str.replace_all("’", "'", literal=True)
@@ -242,8 +242,10 @@ def _take(ids: Ints, offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
 def _sums(ids: Ints, offsets: Ints, values: Ints) -> Ints:
     sums = np.zeros(len(offsets) - 1, np.int64)
     for text in range(len(sums)):
+        total = 0
         for token in ids[offsets[text] : offsets[text + 1]]:
-            sums[text] += values[token]
+            total += values[np.uint32(token)]
+        sums[text] = total
     return sums
 
 
@@ -253,7 +255,7 @@ def _translate(ids: Ints, offsets: Ints, numbers: Ints) -> tuple[Ints, Ints]:
     kept, edges, size = np.empty(len(ids) + 1, np.int32), np.zeros(len(offsets), np.int64), 0
     for text in range(len(offsets) - 1):
         for token in ids[offsets[text] : offsets[text + 1]]:
-            kept[size] = numbers[token]
-            size += numbers[token] >= 0
+            kept[np.uint64(size)] = number = numbers[np.uint32(token)]
+            size += number >= 0
         edges[text + 1] = size
     return kept[:size], edges

@@ -1,5 +1,10 @@
 """What the ranker knows about a text. A count that the input lacks is NaN, never zero."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import chain
+from operator import call
+
 import numpy as np
 import polars as pl
 
@@ -13,6 +18,7 @@ from mbsum import (
     PostKind,
     TokenKind,
     centroid_cosines,
+    in_threads,
     max_by,
     membership,
     row_sums,
@@ -22,7 +28,7 @@ from mbsum import (
 POPULARITY = ("replies", "reposts", "likes", "followers")
 _OFF_BURST_WEIGHT = 0.2
 _MANY_TEXTS = 10
-_STRETCHES = 64
+_STRETCHES, _WORTH_THREADS = 64, 5000
 _DOUBT = 3
 """A term's company is averaged as if it had this many more uses, all of them ordinary."""
 
@@ -61,17 +67,16 @@ def centrality(corpus: Corpus, episodes: Episodes) -> Floats:
 
 def describe(corpus: Corpus, episodes: Episodes, texts: Ints, central: Floats) -> pl.DataFrame:
     """A row for each of these texts. ``central`` is `centrality`, for all texts."""
-    table = pl.DataFrame(
-        {
-            **_timing(corpus, episodes, texts),
-            **_content(corpus, episodes, texts, central),
-            **_style(corpus, texts),
-            **_popularity(corpus, episodes, texts),
-            **_source(corpus, texts),
-            **_kinds(corpus, texts),
-        }
-    )
-    return table.cast(pl.Float32)
+    parts: list[Callable[[], Mapping[str, Floats | Ints | pl.Series]]] = [
+        partial(_timing, corpus, episodes, texts),
+        partial(_content, corpus, episodes, texts, central),
+        partial(_style, corpus, texts),
+        partial(_popularity, corpus, episodes, texts),
+        partial(_source, corpus, texts),
+        partial(_kinds, corpus, texts),
+    ]
+    found = in_threads(call, parts) if len(texts) > _WORTH_THREADS else map(call, parts)
+    return pl.DataFrame(dict(chain.from_iterable(part.items() for part in found))).cast(pl.Float32)
 
 
 def _timing(corpus: Corpus, episodes: Episodes, texts: Ints) -> dict[str, Floats]:
@@ -87,7 +92,7 @@ def _timing(corpus: Corpus, episodes: Episodes, texts: Ints) -> dict[str, Floats
 def _content(corpus: Corpus, episodes: Episodes, texts: Ints, central: Floats) -> dict[str, Floats]:
     groups = episodes.labels[corpus.leads] + 1
     vectors = corpus.tfidf[texts]
-    stream = corpus.tfidf.sum(axis=0)
+    stream = np.ones(len(corpus.leads), np.float32) @ corpus.tfidf
     best = max_by(groups, central)
     # Uses are counted in the whole corpus, so that a text's features do not depend on its company.
     uses, cells = corpus.term_uses, vectors.tocoo()

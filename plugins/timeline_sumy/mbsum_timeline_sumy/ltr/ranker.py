@@ -97,4 +97,5 @@ def _shortlist(corpus: Corpus, episodes: Episodes, central: Floats, most: int) -
     groups = np.where(in_moment, len(episodes) + moments.of_text, episodes.labels[corpus.leads]) + 1
     promise = np.where(in_moment, moments.fit, central) * corpus.copies**0.25
     depth = rank_within(groups, promise) / np.sqrt(np.bincount(groups))[groups] / (1 + in_moment)
-    return np.sort(np.argsort(depth, kind="stable")[:most])
+    near = np.flatnonzero(depth <= np.partition(depth, most)[most])
+    return np.sort(near[np.argsort(depth[near], kind="stable")[:most]])
