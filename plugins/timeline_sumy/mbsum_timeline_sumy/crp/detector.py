@@ -51,13 +51,13 @@ class CrpDetector:
         with _THREAD_POOLS.limit(limits=1, user_api="blas"):
             progress("Finding bursts")
             sampler, fitted = self.start(corpus, rng)
-            tables = self.seat(sampler)
+            tables, notes = self.seat(sampler), tuple(_notes(sampler, len(corpus.leads)))
+            del sampler  # Its counts are large.
             progress("Joining tables into episodes")
             labels = self._join(Texts.of(corpus), fitted, tables)
             labels = drop_chatter(corpus, split_standing(corpus, labels))
             if self.episodes:
                 labels = divide(labels, self.episodes)
-        notes = tuple(_notes(sampler, len(labels)))
         return Episodes.from_labels(corpus, labels[corpus.text_of], notes)
 
     def seat(self, sampler: Sampler) -> Ints:
