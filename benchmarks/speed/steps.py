@@ -20,8 +20,8 @@ REPORTS = {"text": "txt", "markdown": "md", "latex": "tex"} | {
     n: n for n in ("json", "csv", "html")
 }
 _REQUESTS = (
-    *("", "summary", "edits", "export/html", "posts", "posts?order=best", "posts?episode=3"),
-    *("preview?query=lockdown", "posts?query=masks", "preview?query=nhs+OR+ppe"),
+    *("", "summary", "edits", "export/html", "posts", "posts?order=best", "posts?episode=0"),
+    *("preview?query=it", "posts?query=we", "preview?query=the+OR+and"),
 )
 _LOOPBACK = build_opener(ProxyHandler({}))
 _Result = TypeVar("_Result")

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -83,6 +84,9 @@ def run(
         jobs=jobs,
         dask=dask,
     )
+    if result.input.posts + sum(result.input.skipped.values()) <= chosen.max_posts:
+        # Lifting the limit for the assignments changed nothing, so it is not saved.
+        result = replace(result, config=replace(result.config, max_posts=chosen.max_posts))
     for notice in _notices(result):
         console.say(notice)
     results = {output: result.render(format)}

@@ -80,7 +80,7 @@ def scratch_folder() -> Iterator[Path]:
                 yield folder
             finally:
                 _remove(folder)
-                remover.kill()
+                remover.terminate()
 
 
 def _stop(number: int, _frame: Any) -> None:

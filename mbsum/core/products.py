@@ -5,7 +5,9 @@ from scipy import sparse
 
 from mbsum.core.arrays import Floats, Ints, Sparse, membership, unit_rows
 from mbsum.core.compiling import compiled
+from mbsum.core.threads import in_threads
 
+_WORTH_TWO_THREADS = 200_000
 _Cells = tuple[Ints, Ints, Floats]
 
 
@@ -13,9 +15,19 @@ def row_sums(members: Sparse, rows: Sparse) -> Sparse:
     """``members @ rows``: for each group, the weighted sum of its members' rows."""
     if members.shape[1] != rows.shape[0]:
         raise ValueError(f"cannot multiply {members.shape} by {rows.shape}")
-    most = min(members.shape[0] * rows.shape[1], int(np.diff(rows.indptr)[members.indices].sum()))
-    sums, columns, edges = _row_sums(_cells(members), _cells(rows), rows.shape[1], most)
-    return sparse.csr_array((sums, columns, edges), (members.shape[0], rows.shape[1]))
+    edges, member_rows, weights = _cells(members)
+    cells, width, lengths = _cells(rows), rows.shape[1], np.diff(rows.indptr)
+
+    def summed(own: Ints) -> Sparse:
+        most = min((len(own) - 1) * width, int(lengths[member_rows[own[0] : own[-1]]].sum()))
+        found = _row_sums((own, member_rows, weights), cells, width, most)
+        return sparse.csr_array(found, (len(own) - 1, width))
+
+    if len(member_rows) < _WORTH_TWO_THREADS:
+        return summed(edges)
+    middle = edges.searchsorted(edges[-1] // 2)
+    halves = in_threads(summed, [edges[: middle + 1], edges[middle:]])
+    return sparse.csr_array(sparse.vstack(halves, format="csr"))
 
 
 def row_products(rows: Sparse, profiles: Sparse, chosen: Ints) -> Floats:

@@ -56,7 +56,10 @@ def drop_chatter(corpus: Corpus, labels: Ints) -> Ints:
 
 def _focus(corpus: Corpus, members: Sparse) -> Floats:
     """The sum over terms of their squared excess share: 1 for one term that all its texts use."""
-    cells = row_sums(members, corpus.presence).tocoo()
+    counts = row_sums(members, corpus.presence)
+    counts.data[counts.data == 1] = 0  # Most are, and they would come to nothing below.
+    counts.eliminate_zeros()
+    cells = counts.tocoo()
     usual = corpus.term_uses / len(corpus.leads)
     # Less a standard error, so that a few texts that share a word by chance are not a subject.
     shares = (cells.data - np.sqrt(cells.data)) / members.sum(axis=1)[cells.row]
