@@ -8,7 +8,7 @@ from mbsum.core.arrays import Floats, Ints, Sparse, membership, sum_by
 from mbsum.core.products import row_sums
 
 _SPANS = (1, 3, 8, 24)
-_LEAST_LIFT, _LEAST_DEVIANCE = 3.0, 7.0
+_LEAST_LIFT = 3.0
 
 
 def poisson_deviance(seen: Floats, expected: Floats) -> Floats:
@@ -19,7 +19,9 @@ def poisson_deviance(seen: Floats, expected: Floats) -> Floats:
     return deviance
 
 
-def rising_stretches(series: Sparse, usual: Floats, most: int, fewest: int) -> Ints:
+def rising_stretches(
+    series: Sparse, usual: Floats, most: int, fewest: int, least_deviance: float = 7
+) -> Ints:
     """Where a column of bins × series is far above its share of ``usual``, the strongest first.
 
     Each row has the column, the first bin, the first bin after, and the count, at least ``fewest``.
@@ -40,13 +42,10 @@ def rising_stretches(series: Sparse, usual: Floats, most: int, fewest: int) -> I
             expected = sum_by(stretch, usual)[row] * rates[column]
             lifted = np.flatnonzero(seen > _LEAST_LIFT * expected)
             deviance = poisson_deviance(seen[lifted], expected[lifted])
-            best = lifted[deviance > _LEAST_DEVIANCE]
-            start = row[best] * span - shift
-            strength = deviance[deviance > _LEAST_DEVIANCE]
-            found.append(
-                np.array([strength, columns[column[best]], start, start + span, seen[best]]).T
-            )
-    table = np.concatenate(found)
+            best = lifted[deviance > least_deviance]
+            start, deviance = row[best] * span - shift, deviance[deviance > least_deviance]
+            found.append([deviance, columns[column[best]], start, start + span, seen[best]])
+    table = np.hstack(found).T
     stretches = table[np.argsort(-table[:, 0], kind="stable"), 1:].astype(int)
     kept = keep_apart(stretches[:, 0], stretches[:, 1], stretches[:, 2], most)
     strongest: Ints = stretches[kept]

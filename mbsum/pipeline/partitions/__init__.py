@@ -7,5 +7,6 @@ its cores or a cluster. Each pass gives a small result for each partition, and t
 
 `opening` reads the files, and spills them to disk if they are too many. `splitting` cleans the
 records and deals them into the partitions of a `stream`. `running` does the rest: `sampling` draws
-the posts that the stages see, and `recounting` corrects what they found for the whole stream.
+the posts that the stages see, with the help of `rises`, and `recounting` corrects what they found
+for the whole stream.
 """

@@ -49,8 +49,10 @@ def test_small_events_are_drawn_in_and_told(summary, posts):
     assert len({episode[entry.id] for entry in summary.entries} - {"background"}) >= 4
 
 
-def test_an_entrys_counts_and_first_report_are_those_of_the_whole_stream(summary, posts):
+def test_an_entrys_counts_and_first_report_are_those_of_the_whole_stream(summary, posts, file):
     copies = posts.filter(episode="news")
+    held = next(id_ for id_ in copies["id"][1:] if id_ in summary.corpus.posts["id"])
+    summary = mbsum.run(file, pin=held, **STAGES)
     [entry] = [entry for entry in summary.entries if entry.text == NEWS]
     assert (entry.copies, entry.support.posts, entry.support.accounts) == (80, 80, 50)
     assert summary.evidence.posts[entry.first_report].id == copies["id"][0]
