@@ -80,8 +80,7 @@ def percentiles(values: Floats | Ints, among: Floats | Ints | None = None) -> Fl
 
 def unit_rows(matrix: Sparse) -> Sparse:
     """Scale rows to length 1, so that their dot products are cosines. Empty rows stay empty."""
-    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
-    lengths = np.sqrt(squares @ np.ones(matrix.shape[1], matrix.dtype))
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
     data = matrix.data / np.repeat(np.maximum(lengths, 1e-12), np.diff(matrix.indptr))
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 

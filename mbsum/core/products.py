@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mbsum.core.arrays import Floats, Ints, Sparse, membership, unit_rows
+from mbsum.core.arrays import Floats, Ints, Sparse, membership
 from mbsum.core.compiling import compiled
 from mbsum.core.threads import in_threads
 
@@ -43,7 +43,10 @@ def centroid_cosines(vectors: Sparse, groups: Ints, weights: Floats | None = Non
     members = membership(groups, groups.max(initial=0) + 1)
     if weights is not None:
         members.data[:] = weights[members.indices]
-    return row_products(vectors, unit_rows(row_sums(members, vectors)), groups)
+    sums = row_sums(members, vectors)
+    lengths = np.sqrt(row_products(sums, sums, np.arange(sums.shape[0])))
+    cosines: Floats = row_products(vectors, sums, groups) / np.maximum(lengths, 1e-12)[groups]
+    return cosines
 
 
 def _cells(matrix: Sparse) -> _Cells:

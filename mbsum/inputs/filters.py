@@ -9,7 +9,7 @@ import polars as pl
 
 from mbsum.core.errors import InputError, OptionError
 from mbsum.core.text.languages import code_of, languages_of
-from mbsum.core.text.tokens import UNSPACED
+from mbsum.core.text.tokenising import UNSPACED
 from mbsum.inputs.settings import ReadSettings
 
 _TERM = re.compile(r'(-?)(?:"([^"]*)"|(\S+))')

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import mbsum
-from mbsum.core.text import tokens as tokenising
+from mbsum.core.text import tokenising
 from mbsum.core.text.pieces import Pieces
 
 TEXTS = st.lists(st.text("ab É#@1,’?\n\t\xa0😀", max_size=12), min_size=1, max_size=9)

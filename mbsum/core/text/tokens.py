@@ -1,4 +1,4 @@
-"""Lower-case tokens for a whole column of texts, held as integer arrays."""
+"""The tokens of a whole column of texts, held as integer arrays, and the kind of each."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -10,35 +10,13 @@ import polars as pl
 from scipy import sparse
 
 from mbsum.core.arrays import Bools, Floats, Ints, Sparse
-from mbsum.core.compiling import compiled
-from mbsum.core.numbering import alphabetical, numbered, occurrences
+from mbsum.core.numbering import numbered, occurrences
+from mbsum.core.text import ragged
 from mbsum.core.text.languages import main_language
-from mbsum.core.text.links import LINK_PATTERN
-from mbsum.core.text.pieces import Pieces
-from mbsum.core.text.segmenting import SOUTHEAST_ASIAN, spaced
 from mbsum.core.text.stop_words import stop_words_of, universal_stop_words
-from mbsum.core.threads import in_threads
+from mbsum.core.text.tokenising import FIGURE_PREFIX, LINK_TOKEN, MARKS, tokenise
 
-_LINK = rf"{LINK_PATTERN}|(?:www\.|pic\.twitter\.com/)\S*"
-_LINK_TOKEN = "\ue000"  # A private-use character stands for every link.
-UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{SOUTHEAST_ASIAN}"
-_RUN = rf"\p{{Han}}+|[{SOUTHEAST_ASIAN}]+"
-_LETTER = rf"[\w--{UNSPACED}\ufe0f\u200d]"
-_FIGURE_PREFIX = r"[-+−<>≤≥]?\p{Sc}?"
-_MARKS = "?❌↑↓📈📉"
-_TOKEN = "|".join(
-    [
-        rf"{_FIGURE_PREFIX}\d+(?:[.,:]\d+)*{_LETTER}*",
-        r"[#@]\w+",
-        rf"\$?{_LETTER}+(?:['’]{_LETTER}+)*",
-        _RUN,
-        r"\p{Katakana}[\p{Katakana}ー]*|\p{Hiragana}+",
-        rf"[{_MARKS}{_LINK_TOKEN}]",
-    ]
-)
-_ARABIC_ORNAMENTS = "[\u0640\u064b-\u0652]"  # Stretching, and the optional vowel marks.
 _CHINESE_PARTICLES = "的了是在和与與也都就还還又我你他她它这這那有不没沒很把被吗嗎呢吧啊着著"
-_BATCH = 20_000
 _COMMONEST = 300
 _SAMPLE = 5000
 _OFTEN_MIXED_IN = ("es", "pt", "fr", "it", "de", "nl")
@@ -70,7 +48,7 @@ class Tokens:
 
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
-        vocabulary, ids, offsets = _encoded(texts.fill_null("") if texts.has_nulls() else texts)
+        vocabulary, ids, offsets = tokenise(texts.fill_null("") if texts.has_nulls() else texts)
         tokens = cls(vocabulary, np.zeros(len(vocabulary), np.int8), ids, offsets)
         uses = occurrences(tokens.ids, len(vocabulary))
         commonest = np.argsort(-uses, kind="stable")[:_COMMONEST]
@@ -95,19 +73,13 @@ class Tokens:
 
     def sums(self, values: Ints | Bools) -> Ints:
         """For each text, the sum over its tokens of a value for each vocabulary entry."""
-        return _sums(self.ids, self.offsets, self._per_entry(values, np.int64))
+        return ragged.sums(self.ids, self.offsets, self._per_entry(values, np.int64))
 
     def matrix(self, weights: Floats | None = None) -> Sparse:
         """Texts × vocabulary, with a cell for each token: its weight, or else 1."""
         cells = np.ones(len(self.ids), np.float32) if weights is None else weights
         shape = len(self), len(self.vocabulary)
         return sparse.csr_array((cells, self.ids, self.offsets.astype(np.int32)), shape)
-
-    def filter(self, keep: Bools) -> Self:
-        """The same texts with only the flagged tokens."""
-        kept_before = np.zeros(len(keep) + 1, np.int32)
-        np.cumsum(keep, out=kept_before[1:])
-        return replace(self, ids=self.ids[keep], offsets=kept_before[self.offsets].astype(np.int64))
 
     def only(self, entries: Bools) -> Self:
         """The same texts with only the tokens that are among these vocabulary entries."""
@@ -116,70 +88,20 @@ class Tokens:
 
     def translated(self, numbers: Ints) -> tuple[Ints, Ints]:
         """The ids and offsets, with a new number for each vocabulary entry, or -1 to drop it."""
-        return _translate(self.ids, self.offsets, self._per_entry(numbers, np.int32))
+        return ragged.translate(self.ids, self.offsets, self._per_entry(numbers, np.int32))
 
     def take(self, texts: Ints) -> Self:
         """Only these texts, in this order."""
         texts = np.asarray(texts)
         if len(texts) and (texts.dtype == bool or not 0 <= texts.min() <= texts.max() < len(self)):
             texts = np.arange(len(self))[texts]  # The compiled loop checks no bounds.
-        ids, offsets = _take(self.ids, self.offsets, np.array(texts, np.int32))
+        ids, offsets = ragged.take(self.ids, self.offsets, np.array(texts, np.int32))
         return replace(self, ids=ids, offsets=offsets)
 
     def _per_entry(self, values: Ints | Bools, kind: type[np.integer[Any]]) -> Ints:
         if values.shape != (len(self.vocabulary),):
             raise ValueError(f"expected a value for each of {len(self.vocabulary)} entries")
         return values.astype(kind)
-
-
-def _offsets(lengths: Ints) -> Ints:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
-def _encoded(texts: pl.Series) -> tuple[pl.Series, Ints, Ints]:
-    """The vocabulary, ids and offsets. Each distinct piece between spaces is tokenised once."""
-    starts = range(0, max(len(texts), 1), _BATCH)
-    batches = in_threads(Pieces.of, [texts.slice(start, _BATCH) for start in starts])
-    pieces = pl.concat([batch.distinct for batch in batches], rechunk=True)
-    piece_of, firsts = numbered(pieces.hash().to_numpy())
-    vocabulary, spellings, edges = _tokenised(pieces.gather(firsts))
-    ids, lengths = [], []
-    for own in np.split(piece_of, np.cumsum([len(batch.distinct) for batch in batches])[:-1]):
-        batch = batches.pop(0)
-        # The batch's own pieces first, as so few stay in the processor's cache.
-        found, ends = _take(*_take(spellings, edges, own), batch.ids)
-        ids.append(found)
-        lengths.append(np.diff(ends[batch.offsets]))
-    return vocabulary, np.concatenate(ids), _offsets(np.concatenate(lengths))
-
-
-def _tokenised(pieces: pl.Series) -> tuple[pl.Series, Ints, Ints]:
-    frame = _with_spaces(pieces).to_frame().lazy()
-    tokens = frame.select(_tokens_of(pl.first())).collect(engine="streaming").to_series()
-    flat = tokens.explode(empty_as_null=False)
-    ids, firsts = numbered(flat.hash().to_numpy())
-    seen = flat.gather(firsts).str.replace_all("’", "'", literal=True)
-    seen = seen.str.replace_all(rf"(.){_ARABIC_ORNAMENTS}+", "${1}")
-    vocabulary, places = alphabetical(seen.alias("token"))
-    return vocabulary, places[ids], _offsets(tokens.list.len().to_numpy())
-
-
-def _tokens_of(texts: pl.Expr) -> pl.Expr:
-    return texts.str.to_lowercase().str.replace_all(_LINK, _LINK_TOKEN).str.extract_all(_TOKEN)
-
-
-def _with_spaces(texts: pl.Series) -> pl.Series:
-    """Texts in a script without spaces, written out as their tokens. The others are untouched."""
-    rows = texts.str.contains(rf"[\p{{Han}}{SOUTHEAST_ASIAN}]{{2}}").arg_true()
-    if rows.is_empty():
-        return texts
-    # Weibo closes a hashtag with a second sign, and the sentence runs on from there.
-    closed = texts.gather(rows).str.replace_all(r"#(\w*\p{Han}\w*)#", " #${1} ")
-    tokens = pl.select(_tokens_of(pl.lit(closed))).to_series()
-    distinct = tokens.explode().drop_nulls().unique()
-    runs = distinct.filter(distinct.str.contains(rf"^(?:{_RUN})$"))
-    words = tokens.list.eval(pl.element().replace(runs, spaced(runs)))
-    return texts.clone().scatter(rows, words.list.join(" "))
 
 
 def _foreign_stop_words(tokens: Tokens) -> Ints:
@@ -212,10 +134,10 @@ def _classify(tokens: Tokens) -> Ints:
     is_slight = token.str.contains(rf"^(?:[a-zà-ÿ_]|\p{{Hiragana}}+|[{_CHINESE_PARTICLES}]+)$")
     is_listed = token.is_in(_usual_stop_words(tokens.language)) | pl.col("is_foreign")
     rules = {
-        TokenKind.LINK: token == _LINK_TOKEN,
-        TokenKind.MARK: token.is_in(list(_MARKS)),
+        TokenKind.LINK: token == LINK_TOKEN,
+        TokenKind.MARK: token.is_in(list(MARKS)),
         TokenKind.MENTION: token.str.starts_with("@"),
-        TokenKind.NUMBER: token.str.contains(rf"^{_FIGURE_PREFIX}\d"),
+        TokenKind.NUMBER: token.str.contains(rf"^{FIGURE_PREFIX}\d"),
         TokenKind.HASHTAG: token.str.contains(r"^[#$]"),
         TokenKind.STOP_WORD: is_listed | is_slight,
     }
@@ -224,38 +146,3 @@ def _classify(tokens: Tokens) -> Ints:
     )
     entries = pl.DataFrame({"token": tokens.vocabulary, "is_foreign": is_foreign})
     return entries.select(first_match.cast(pl.Int8)).to_series().to_numpy()
-
-
-@compiled
-def _take(ids: Ints, offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    edges = np.zeros(len(rows) + 1, np.int64)
-    for place, row in enumerate(rows):
-        edges[place + 1] = edges[place] + offsets[row + 1] - offsets[row]
-    taken = np.empty(edges[-1], np.int32)
-    for place, row in enumerate(rows):
-        for step in range(edges[place + 1] - edges[place]):
-            taken[edges[place] + step] = ids[offsets[row] + step]
-    return taken, edges
-
-
-@compiled
-def _sums(ids: Ints, offsets: Ints, values: Ints) -> Ints:
-    sums = np.zeros(len(offsets) - 1, np.int64)
-    for text in range(len(sums)):
-        total = 0
-        for token in ids[offsets[text] : offsets[text + 1]]:
-            total += values[np.uint32(token)]
-        sums[text] = total
-    return sums
-
-
-@compiled
-def _translate(ids: Ints, offsets: Ints, numbers: Ints) -> tuple[Ints, Ints]:
-    """Memory that is never written to costs nothing, so the result has room for every token."""
-    kept, edges, size = np.empty(len(ids) + 1, np.int32), np.zeros(len(offsets), np.int64), 0
-    for text in range(len(offsets) - 1):
-        for token in ids[offsets[text] : offsets[text + 1]]:
-            kept[np.uint64(size)] = number = numbers[np.uint32(token)]
-            size += number >= 0
-        edges[text + 1] = size
-    return kept[:size], edges

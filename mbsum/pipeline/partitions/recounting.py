@@ -18,7 +18,7 @@ from mbsum.core.entries import Entry, Post, Support, posts_at
 from mbsum.core.episodes import Episode
 from mbsum.core.numbering import group_sizes
 from mbsum.core.posts import SCHEMA, Posts
-from mbsum.core.text.tokens import UNSPACED
+from mbsum.core.text.tokenising import UNSPACED
 from mbsum.core.time_axis import TimeAxis
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.findings import Coverage, Findings, InputCounts, stories_among

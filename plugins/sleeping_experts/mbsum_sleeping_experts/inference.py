@@ -52,7 +52,7 @@ def quoted(corpus: Corpus) -> Ints:
     The two must have different authors, or a feed's fixed opening would look like quotation.
     """
     tokens = corpus.tokens
-    words = tokens.filter(tokens.are(TokenKind.WORD, TokenKind.NUMBER)[tokens.ids])
+    words = tokens.only(tokens.are(TokenKind.WORD, TokenKind.NUMBER))
     texts = len(words)
     text = np.repeat(np.arange(texts, dtype=np.int32), words.lengths)
     count = max(len(text) - _QUOTED_WORDS + 1, 0)

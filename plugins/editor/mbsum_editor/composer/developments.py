@@ -102,7 +102,7 @@ def _is_news(candidates: Candidates, eventful: Floats, covering: float) -> Bools
 def _word_pairs(corpus: Corpus, texts: Ints) -> Sparse:
     """Texts × pairs of words or numbers that have only stop words and tags between them."""
     tokens = corpus.tokens.take(texts)
-    tokens = tokens.filter(tokens.are(TokenKind.WORD, TokenKind.NUMBER)[tokens.ids])
+    tokens = tokens.only(tokens.are(TokenKind.WORD, TokenKind.NUMBER))
     terms = corpus.terms.of_token[tokens.ids].astype(np.int64)
     rows = np.repeat(np.arange(len(texts)), tokens.lengths)
     in_one_text = rows[:-1] == rows[1:]
