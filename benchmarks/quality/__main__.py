@@ -26,6 +26,8 @@ HERE = Path(__file__).parent
 STREAMS = ("streams/apple", "streams/covid-london", "streams/bolsonaro")
 ABLATIONS = {
     "The default": {},
+    "With seed 1": {"seed": 1},
+    "With seed 2": {"seed": 2},
     "No kinds of post": {"describer": "no-kinds"},
     "No claims": {"describer": "no-claims"},
     "No moments": {"describer": "no-moments"},
