@@ -1,8 +1,9 @@
 """Narrowing a stream by time, words, language and author."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -14,6 +15,13 @@ from mbsum.inputs.settings import ReadSettings
 
 _TERM = re.compile(r'(-?)(?:"([^"]*)"|(\S+))')
 _LETTER = rf"[\w--{UNSPACED}]"
+_TERMS_A_PATTERN = 32
+"""Polars refuses a pattern that compiles to over 10 MB."""
+
+
+class _Term(NamedTuple):
+    pattern: str
+    is_wanted: bool
 
 
 class Filters:
@@ -54,9 +62,9 @@ class Filters:
         if self._languages:
             tests["not in --lang"] = pl.lit(~languages_of(posts).is_in(self._languages))
         if self._query is not None:
-            tests["not matching --query"] = ~self._query
+            tests["not matching --query"] = ~_matches(posts, self._query)
         if self._exclude is not None:
-            tests["matching --exclude"] = self._exclude
+            tests["matching --exclude"] = _matches(posts, self._exclude)
         return tests
 
 
@@ -110,18 +118,38 @@ def time_bound(text: str | None, flag: str, zone: str | None) -> datetime | None
 
 def _search(queries: Iterable[str]) -> pl.Expr | None:
     """Any of the queries, each as in a search box: ``flood* "main street" -ad OR levee``."""
-    alternatives: list[list[pl.Expr]] = []
+    alternatives: list[list[_Term]] = []
     for query in queries:
         alternatives.append([])
         for minus, phrase, word in _TERM.findall(query):
             if word == "OR":
                 alternatives.append([])
             elif word != "AND" and (term := (phrase or word).strip()):
-                found = pl.col("text").str.contains(_pattern(term))
-                alternatives[-1].append(~found if minus else found)
+                alternatives[-1].append(_Term(_pattern(term), is_wanted=not minus))
     if not all(alternatives):
         raise OptionError('A search needs a word on each side of OR, such as "flood OR storm".')
-    return pl.any_horizontal(map(pl.all_horizontal, alternatives)) if alternatives else None
+    found = [
+        pl.all_horizontal(pl.col("text").str.contains(t.pattern) == t.is_wanted for t in terms)
+        for terms in _with_lone_terms_joined(alternatives)
+    ]
+    return pl.any_horizontal(found) if found else None
+
+
+def _with_lone_terms_joined(alternatives: list[list[_Term]]) -> Iterator[list[_Term]]:
+    """Each pattern costs a pass over the texts, so ``a OR b OR c`` becomes one."""
+    lone = []
+    for terms in alternatives:
+        if len(terms) == 1 and terms[0].is_wanted:
+            lone.append(terms[0].pattern)
+        else:
+            yield terms
+    for start in range(0, len(lone), _TERMS_A_PATTERN):
+        yield [_Term("|".join(lone[start : start + _TERMS_A_PATTERN]), is_wanted=True)]
+
+
+def _matches(posts: pl.DataFrame, search: pl.Expr) -> pl.Expr:
+    """The streaming engine shares the texts among the cores."""
+    return pl.lit(posts.lazy().select(search).collect(engine="streaming").to_series())
 
 
 def _pattern(term: str) -> str:

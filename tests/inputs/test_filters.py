@@ -35,6 +35,8 @@ QUICK = {"detector": "none", "ranker": "centroid"}
         ({"query": '"main street" OR río'}, "ac"),
         ({"query": ["洪水", "(c++)"]}, "de"),
         ({"query": "flood -prize"}, "ad"),
+        ({"query": "prize OR -flood* OR main road OR 洪水"}, "bcde"),
+        ({"query": " OR ".join(["prize", *(f"absent{n}*" for n in range(400)), "RÍO"])}, "bc"),
         ({"exclude": ["prize", "main road"]}, "acd"),
         ({"lang": "en"}, "ab"),
         ({"lang": "es,zh-CN"}, "cd"),
