@@ -13,7 +13,8 @@ def tune() -> None:
     # The matrices are too small for a second BLAS thread, which would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Polars would keep freed memory for over a second, and glibc would keep some for each thread.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:100,muzzy_decay_ms:0")
+    # Polars also exports its own setting, so one that is inherited is not the user's choice.
+    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:100,muzzy_decay_ms:0"
     with suppress(OSError, AttributeError):
         ctypes.CDLL("libc.so.6").mallopt(_M_ARENA_MAX, 1)
     # Importing makes many objects and no garbage.
