@@ -1,6 +1,6 @@
 """The quality of the default pipeline, with every topic left out of every model's training.
 
-python benchmarks/quality DATA [--sections ablation entries stability episodes] [--only ROW]...
+python benchmarks/quality DATA [--sections SECTION...] [--only ROW]...
 python benchmarks/quality DATA --write-topics FOLDER
 """
 
@@ -145,6 +145,26 @@ def stability(data: Data, _: Sequence[str]) -> None:
         print(f"| `{name}` | {' | '.join(f'{share:.2f}' for share in kept)} |", flush=True)
 
 
+def sampling(data: Data, _: Sequence[str]) -> None:
+    """What is lost when a real stream is summarised from a sample, as a larger one would be."""
+    name, system = "streams/covid-london", System(data, {})
+    whole = data.corpus(name)
+    moment_of = default_episodes(whole).moments.of_text[whole.text_of]
+
+    def moments(entries: Sequence[Post]) -> set[int]:
+        return {moment_of[whole.posts["id"].index_of(entry.id)] for entry in entries} - {-1}
+
+    told = moments(system.entries(name, "30posts"))
+    print("| `--max-posts` | Posts held | Known events | The whole's moments |\n|---|---|---|---|")
+    for most in (0, 500_000, 200_000, 100_000):
+        # Only the sample is taken from this run, whose models have seen the stream.
+        held = mbsum.run(data.folder / name, max_posts=most, detector="none").corpus.posts
+        entries = system.entries(name, "30posts", Corpus(held, topic=whole.topic))
+        events = "{}/{}".format(*measures.share_named(entries, data.known_events(name)))
+        shared = f"{len(moments(entries) & told)}/{len(told)}"
+        print(f"| {most:,} | {len(held):,} | {events} | {shared} |", flush=True)
+
+
 def episodes(data: Data, _: Sequence[str]) -> None:
     print("| Episode micro-F1, five seeds | Mean | Range |\n|---|---|---|")
     for topic in mbsum.read_topics(data.folder / "episodes"):
@@ -156,7 +176,7 @@ def episodes(data: Data, _: Sequence[str]) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (ablation, entries, stability, episodes)}
+    sections = {each.__name__: each for each in (ablation, entries, stability, sampling, episodes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections))
