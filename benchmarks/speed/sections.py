@@ -53,7 +53,7 @@ def targets(bench: Bench) -> None:
     row("apple", bench.run(apple), "", "", "", "")
 
     files = {name: export(bench, COVID_POSTS, name) for name in ("csv", "json", "x-archive")}
-    reading = {name: bench.mbsum("inspect", file, runs=3) for name, file in files.items()}
+    reading = {name: bench.read(file, runs=5) for name, file in files.items()}
     for name, work in {"json": "JSON Lines", "x-archive": "an X archive"}.items():
         within(f"Reading covid-london as {work}", reading[name], "as CSV", reading["csv"], 1.5)
 
