@@ -34,9 +34,7 @@ class Bench:
         return self.mbsum("run", posts, "--budget=30posts", *flags, runs=runs)
 
     def read(self, posts: Path, runs: int) -> Usage:
-        """Unlike ``mbsum inspect``, this spends no time on identifying languages."""
-        script = "import sys, mbsum; mbsum.read(sys.argv[1])"
-        return self._median([sys.executable, "-c", script, posts], runs, _PATIENCE, {})
+        return self._median([sys.executable, HERE / "reading.py", posts], runs, _PATIENCE, {})
 
     def api(self, *arguments: object) -> Usage:
         return self._median([sys.executable, HERE / "steps.py", *arguments], 1, _PATIENCE, {})
