@@ -47,7 +47,9 @@ class Filters:
         """Why each post is left out, or null if it passes."""
         failures = [pl.when(fails).then(pl.lit(why)) for why, fails in self._tests(posts).items()]
         unfiltered = pl.repeat(None, pl.len(), dtype=pl.String)
-        return posts.select(pl.coalesce(*failures, unfiltered).alias("skipped")).to_series()
+        reasons = posts.lazy().select(skipped=pl.coalesce(*failures, unfiltered))
+        # The streaming engine shares the searching of the texts among the cores.
+        return reasons.collect(engine="streaming").to_series()
 
     def _tests(self, posts: pl.DataFrame) -> dict[str, pl.Expr]:
         tests = {}
@@ -62,9 +64,9 @@ class Filters:
         if self._languages:
             tests["not in --lang"] = pl.lit(~languages_of(posts).is_in(self._languages))
         if self._query is not None:
-            tests["not matching --query"] = ~_matches(posts, self._query)
+            tests["not matching --query"] = ~self._query
         if self._exclude is not None:
-            tests["matching --exclude"] = _matches(posts, self._exclude)
+            tests["matching --exclude"] = self._exclude
         return tests
 
 
@@ -145,11 +147,6 @@ def _with_lone_terms_joined(alternatives: list[list[_Term]]) -> Iterator[list[_T
             yield terms
     for start in range(0, len(lone), _TERMS_A_PATTERN):
         yield [_Term("|".join(lone[start : start + _TERMS_A_PATTERN]), is_wanted=True)]
-
-
-def _matches(posts: pl.DataFrame, search: pl.Expr) -> pl.Expr:
-    """The streaming engine shares the texts among the cores."""
-    return pl.lit(posts.lazy().select(search).collect(engine="streaming").to_series())
 
 
 def _pattern(term: str) -> str:
