@@ -15,8 +15,8 @@ from mbsum.inputs.settings import ReadSettings
 
 _TERM = re.compile(r'(-?)(?:"([^"]*)"|(\S+))')
 _LETTER = rf"[\w--{UNSPACED}]"
-_TERMS_A_PATTERN = 32
-"""Polars refuses a pattern that compiles to over 10 MB."""
+_TERMS_A_PATTERN = 8
+"""Polars refuses a pattern that compiles to over 10 MB, as one with about 200 wildcards does."""
 
 
 class _Term(NamedTuple):

@@ -37,6 +37,7 @@ QUICK = {"detector": "none", "ranker": "centroid"}
         ({"query": "flood -prize"}, "ad"),
         ({"query": "prize OR -flood* OR main road OR 洪水"}, "bcde"),
         ({"query": " OR ".join(["prize", *(f"absent{n}*" for n in range(400)), "RÍO"])}, "bc"),
+        ({"query": ["prize", *(f'"{n}{" a*" * 10}"' for n in range(40))]}, "b"),
         ({"exclude": ["prize", "main road"]}, "acd"),
         ({"lang": "en"}, "ab"),
         ({"lang": "es,zh-CN"}, "cd"),
