@@ -154,12 +154,16 @@ def sampling(data: Data, _: Sequence[str]) -> None:
     def moments(entries: Sequence[Post]) -> set[int]:
         return {moment_of[whole.posts["id"].index_of(entry.id)] for entry in entries} - {-1}
 
+    def sample(most: int) -> Corpus:
+        # Only the posts are taken from this run, whose models have seen the stream.
+        run = mbsum.run(data.folder / name, max_posts=most, detector="none")
+        return Corpus(run.corpus.posts, topic=whole.topic)
+
     told = moments(system.entries(name, "30posts"))
     print("| `--max-posts` | Posts held | Known events | The whole's moments |\n|---|---|---|---|")
     for most in (0, 500_000, 200_000, 100_000):
-        # Only the sample is taken from this run, whose models have seen the stream.
-        held = mbsum.run(data.folder / name, max_posts=most, detector="none").corpus.posts
-        entries = system.entries(name, "30posts", Corpus(held, topic=whole.topic))
+        held = sample(most) if most else whole
+        entries = system.entries(name, "30posts", held)
         events = "{}/{}".format(*measures.share_named(entries, data.known_events(name)))
         shared = f"{len(moments(entries) & told)}/{len(told)}"
         print(f"| {most:,} | {len(held):,} | {events} | {shared} |", flush=True)
