@@ -52,7 +52,9 @@ def topic_scores(
     for topic, references, budget in topics_of(folder):
         trials = defaultdict(list)
         for seed in range(seeds):
-            base = mbsum.Config(seed=seed, budget=budget).updated({"composer": composer})
+            base = mbsum.Config(seed=seed, budget=budget).updated(
+                {"composer": composer, "judge": "none"}
+            )
             episodes = mbsum.Pipeline(base).detect(topic.corpus)
             for name, ranker in rankers.items():
                 pipeline = mbsum.Pipeline(base.updated({"ranker": ranker}))

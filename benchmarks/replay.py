@@ -2,7 +2,7 @@
 
 python benchmarks/replay.py DATA [--only matches|covid-london|speed] [--show]
 
-Each stream gets the editor's weights that left it out. The first batch has a budget of one post.
+The matches are the two that no model was trained on. The first batch has a budget of one post.
 """
 
 import argparse
@@ -23,6 +23,7 @@ import mbsum
 from mbsum.live.timeline import Batch, Timeline
 from quality.measures import known_events, naming
 
+_UNSEEN_MATCHES = ("cameroonbrazil", "usaslovenia")
 _WAVE_SECONDS, _WAVE_SHARE, _DAYS_TIMED = 10, 0.25, 5
 
 
@@ -32,7 +33,7 @@ def replay(folder: Path, step: timedelta, show: bool) -> tuple[pl.DataFrame, lis
     pipeline = mbsum.Pipeline(mbsum.Config(budget="1posts"))
     steps = posts.with_columns(step=pl.col("time").dt.truncate(step))
     for (start,), batch in steps.partition_by("step", as_dict=True).items():
-        timeline = timeline.after(Batch(batch), pipeline, topic=folder.name)
+        timeline = timeline.after(Batch(batch), pipeline)
         published = {entry.id: start + step for entry in timeline.summary.entries} | published
     for entry in timeline.summary.entries * show:
         print(f"  {entry.time:%m-%d %H:%M} {entry.why[:14]}: {' '.join(entry.text.split())[:130]}")
@@ -57,7 +58,7 @@ def wave_time(posts: pl.DataFrame, event: dict[str, str]) -> datetime:
 
 def matches(data: Path, show: bool) -> None:
     delays, goals = [], 0
-    for folder in sorted((data / "matches").iterdir()):
+    for folder in (data / "matches" / name for name in _UNSEEN_MATCHES):
         with tempfile.TemporaryDirectory() as scratch:
             # The list of events beside the posts is none of them.
             (alone := Path(scratch, folder.name)).mkdir()

@@ -8,6 +8,7 @@ from .core.arrays import Bools as Bools
 from .core.arrays import Floats as Floats
 from .core.arrays import Ints as Ints
 from .core.arrays import Sparse as Sparse
+from .core.arrays import dense_row as dense_row
 from .core.arrays import max_by as max_by
 from .core.arrays import membership as membership
 from .core.arrays import percentiles as percentiles
@@ -16,8 +17,6 @@ from .core.arrays import read_only as read_only
 from .core.arrays import sum_by as sum_by
 from .core.arrays import unit_rows as unit_rows
 from .core.budget import Budget as Budget
-from .core.claims import Claims as Claims
-from .core.claims import Trace as Trace
 from .core.clock import Clock as Clock
 from .core.compiling import compiled as compiled
 from .core.compiling import compiled_helper as compiled_helper
@@ -36,6 +35,10 @@ from .core.errors import OutageError as OutageError
 from .core.errors import PluginError as PluginError
 from .core.errors import ServiceError as ServiceError
 from .core.files import expand_home as expand_home
+from .core.judge import Judge as Judge
+from .core.judge import Reading as Reading
+from .core.judge import Relation as Relation
+from .core.judge import Text as Text
 from .core.kinds import Kinds as Kinds
 from .core.kinds import PostKind as PostKind
 from .core.model import Model as Model
@@ -74,6 +77,7 @@ from .plugin.feeds import FetchedPost as FetchedPost
 from .plugin.feeds import Fetcher as Fetcher
 from .plugin.hookspecs import Stage as Stage
 from .plugin.hookspecs import hookimpl as hookimpl
+from .plugin.judging import load_judge as load_judge
 from .plugin.options import option as option
 from .plugin.protocols import Composer as Composer
 from .plugin.protocols import Detector as Detector
@@ -84,8 +88,8 @@ from .plugin.protocols import Reader as Reader
 from .plugin.registry import load_plugin as load_plugin
 from .plugin.registry import plugins as plugins
 from .plugin.selection import Selection as Selection
-from .plugin.selection import select as select
 from .plugin.selection import take_in_order as take_in_order
+from .plugin.shortlist import select as select
 from .plugin.source import Source as Source
 from .plugin.stage_files import check_outputs as check_outputs
 from .plugin.stage_files import write_whole as write_whole

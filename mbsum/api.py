@@ -26,6 +26,7 @@ from mbsum.pipeline.config import Config
 from mbsum.pipeline.evidence import findings_of
 from mbsum.pipeline.findings import Findings
 from mbsum.pipeline.groups import run_groups
+from mbsum.pipeline.outside import analyse_matching
 from mbsum.pipeline.parallel.workers import Workers
 from mbsum.pipeline.partitions.opening import opened
 from mbsum.pipeline.stages import Stages
@@ -47,6 +48,8 @@ class Pipeline(Stages):
 
     def run(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Summary:
         """Summarise these posts as one stream: reading, filtering and grouping come before."""
+        if corpus.posts.unmatched is not None and edits == NO_EDITS:
+            return self._published(lambda: findings_of(analyse_matching(corpus, self), self.config))
         return self._published(lambda: findings_of(self.analyse(corpus, edits), self.config))
 
     def _published(self, find: Callable[[], Findings]) -> Summary:
@@ -96,6 +99,7 @@ class _Options(Reading, total=False):
     ranker: StageChoice | None
     composer: StageChoice | None
     describer: StageChoice | None
+    judge: StageChoice | None
     budget: str | None
     seed: int | None
     title: str | None
@@ -124,6 +128,7 @@ def run(
     ranker: StageChoice | None = None,
     composer: StageChoice | None = None,
     describer: StageChoice | None = None,
+    judge: StageChoice | None = None,
     budget: str | None = None,
     seed: int | None = None,
     title: str | None = None,
@@ -152,7 +157,8 @@ def run(
     ``max_posts`` posts are worked on in partitions. Groups and partitions are spread over ``jobs``
     processes, or over the cluster whose scheduler is at ``dask``.
     """
-    stages = {"detector": detector, "ranker": ranker, "composer": composer, "describer": describer}
+    stages = {"detector": detector, "ranker": ranker, "composer": composer}
+    stages |= {"describer": describer, "judge": judge}
     groups = {"group_by": group_by, "top_groups": top_groups}
     edits = {"title": title, "pin": pin, "drop": drop}
     limits = {"budget": budget, "max_posts": max_posts}

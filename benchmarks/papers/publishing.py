@@ -10,6 +10,7 @@ from typing import Any
 import mbsum
 from mbsum.cli import console
 from mbsum.evaluation.comparison.results import Comparison
+from mbsum.evaluation.comparison.systems import pipeline_config
 from mbsum.evaluation.reports.prose import markdown_table
 from mbsum.evaluation.reports.tables import Cell, Table, p_value
 from mbsum.evaluation.statistics import SIGNIFICANT, Difference, holm
@@ -30,7 +31,9 @@ def arguments(description: str | None) -> argparse.Namespace:
 def compare(
     name: str, reports: Path | None, dataset: Path, pipelines: Any, **options: Any
 ) -> Comparison:
-    """Keep the full report if asked to, and publish nothing from a run with a failure."""
+    """Without a judge, as in the papers. Publish nothing from a run with a failure."""
+    named = pipelines if isinstance(pipelines, dict) else {each: each for each in pipelines}
+    pipelines = {key: pipeline_config(own).updated({"judge": "none"}) for key, own in named.items()}
     try:
         with console.reporting():
             comparison = mbsum.compare(dataset, pipelines, **options)

@@ -42,6 +42,7 @@ def naming(entries: Sequence[Post], events: Sequence[dict[str, str]]) -> dict[in
         is_timely = timedelta(0) <= age < timedelta(minutes=int(event.get("minutes", 3 * 24 * 60)))
         return is_timely and bool(re.search(event["pattern"], entry.text, re.IGNORECASE))
 
+    entries = _in_time_order(entries)
     matches = np.array([[names(entry, event) for event in events] for entry in entries])
     earliness = np.linspace(1 + 0.5 / len(entries), 1, len(entries))[:, None]
     pairs = zip(*linear_sum_assignment(matches * earliness, maximize=True), strict=True)
@@ -49,19 +50,13 @@ def naming(entries: Sequence[Post], events: Sequence[dict[str, str]]) -> dict[in
 
 
 def tolls_in(entries: Sequence[Post]) -> list[int]:
-    found = (_TOLL.search(entry.text.lower()) for entry in entries)
+    found = (_TOLL.search(entry.text.lower()) for entry in _in_time_order(entries))
     spelt = [match[1] or match[2] for match in found if match]
     return [_SPELT.get(toll) or int(toll.replace(",", "")) for toll in spelt]
 
 
 def is_told_right(tolls: Sequence[int], least: int, most: int) -> bool:
     return 0 < len(set(tolls)) == len(tolls) <= _MOST_TOLLS and least <= tolls[-1] <= most
-
-
-def share_repeated(entries: Sequence[Post], topic: mbsum.Topic) -> float:
-    units = {str(post): n for n, unit in enumerate(topic.pyramid.units) for post in unit.posts}
-    told = [units.get(entry.id, entry.id) for entry in entries]
-    return 1 - len(set(told)) / len(told)
 
 
 def pyramid_score(entries: Sequence[Post], topic: mbsum.Topic) -> float:
@@ -80,4 +75,8 @@ def share_informing(entries: Sequence[Post], topic: mbsum.Topic) -> float:
 
 
 def rouge_2(entries: Sequence[Post], references: Sequence[str]) -> float:
-    return mbsum.rouge([entry.text for entry in entries], references)["rouge-2"].f
+    return mbsum.rouge([e.text for e in _in_time_order(entries)], references)["rouge-2"].f
+
+
+def _in_time_order(entries: Sequence[Post]) -> list[Post]:
+    return sorted(entries, key=lambda entry: (entry.time is None, entry.time))

@@ -40,6 +40,12 @@ def compare(
             "--set", metavar="KEY=VALUE", help="An option for every pipeline whose stage has it."
         ),
     ] = None,
+    judge: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="The judge of every pipeline. With none, they run as published."
+        ),
+    ] = None,
     summaries: Annotated[
         list[str] | None,
         Option(
@@ -105,7 +111,7 @@ def compare(
     datasets = datasets or [console.sample("dataset")]
     specs = pipeline or ([] if summaries else usual_pipelines())
     pipelines = _by_name(list(map(_pipeline, specs)))
-    for option in options or ():
+    for option in [*[f"judge={judge}"] * bool(judge), *(options or ())]:
         pipelines |= _with_option(pipelines, option)
     outside = _by_name([_summaries(spec) for spec in summaries or ()])
     topics = mbsum.read_topics([*datasets, *(train_on or ())])

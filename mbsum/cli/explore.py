@@ -51,7 +51,7 @@ def explore(
     with listen(port) as listener:
         collection = Collection.read(flags.sources(names), chosen)
         whole = collection.whole
-        chosen = with_real_ids(chosen, whole).updated({"input": names})
+        chosen = with_real_ids(chosen, whole["id"]).updated({"input": names})
         edits_of(chosen, whole)  # Refuses an unknown id, as mbsum run does.
         start = Changes(chosen.title, chosen.pin, chosen.drop)
         journal = Journal(edits or _usual_file(names, whole.fingerprint, start), start)

@@ -60,7 +60,8 @@ RANKING = {
 }
 COMPOSING = {
     "composer": _flag(_One, "NAME", "How to choose posts. [default: coverage]"),
-    "describer": _flag(_One, "NAME", "How to tell what posts say. [default: editor]"),
+    "describer": _flag(_One, "NAME", "How to describe episodes. [default: editor]"),
+    "judge": _flag(_One, "NAME", "What reads the shortlist, or none. [default: editor]"),
 }
 BUDGET = {"budget": _flag(_One, "250words|30posts", "A hard limit. [default: 250words]")}
 EDITS = {

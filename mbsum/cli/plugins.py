@@ -14,7 +14,7 @@ def plugins(
     name: Annotated[str | None, Argument(metavar="NAME", help="Show this stage's options.")] = None,
     plugin: flags.Plugins = None,
 ) -> None:
-    """List the installed detectors, rankers, composers, readers, describers and sources."""
+    """List the installed detectors, rankers, composers, judges and other stages."""
     flags.load_plugins(plugin)
     console.show("\n".join(_options(name) if name else _listing()) + "\n")
 
@@ -36,10 +36,11 @@ def _listing() -> list[str]:
 def _options(name: str) -> list[str]:
     from mbsum.plugin.options import options_of
 
-    lines = []
+    lines: list[str] = []
     for entry in mbsum.plugins():
         if entry.name == name:
             stage = entry.load()
+            lines += [""] * bool(lines)
             lines += [f"The {entry}: {entry.stage.description}", f"From {entry.source}", ""]
             options = options_of(stage)
             lines.append("Options, for --set:" if options else "It has no options.")

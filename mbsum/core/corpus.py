@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from mbsum.core import describer as describers
+from mbsum.core import default_stages
+from mbsum.core.answers import Answers, CheckedJudge
 from mbsum.core.arrays import Bools, Floats, Ints, Sparse, follow, read_only
 from mbsum.core.clock import Clock
 from mbsum.core.describer import Describer
@@ -55,28 +56,36 @@ class Corpus:
     """
 
     posts: Posts
-    describer: Describer = field(default_factory=lambda: describers.default(), repr=False)
+    describer: Describer = field(default_factory=lambda: default_stages.describer(), repr=False)
     topic: str | None = None
-    """Its name as a judged topic. A stage must then use a model that never saw that topic."""
+    """Its name, if it is a topic of a dataset."""
+    judge: CheckedJudge = field(default_factory=lambda: default_stages.judge(), repr=False)
 
     def __len__(self) -> int:
         return len(self.posts)
 
-    def described_by(self, describer: Describer) -> "Corpus":
-        """The same posts, sharing the views that are made so far and owe nothing to a describer."""
-        if describer == self.describer:
+    def with_stages(self, describer: Describer, judge: CheckedJudge) -> "Corpus":
+        """The same posts, sharing the views that are made so far and owe nothing to either."""
+        if (describer, judge) == (self.describer, self.judge):
             return self
-        other = Corpus(self.posts, describer, self.topic)
-        vars(other).update({**vars(self), "describer": describer})
-        for view in ("kinds", "solicits"):
+        other = Corpus(self.posts, describer, self.topic, judge)
+        vars(other).update({**vars(self), "describer": describer, "judge": judge})
+        for view in ("kinds", "solicits", "answers") if judge != self.judge else ():
             vars(other).pop(view, None)
         return other
+
+    def with_posts(self, posts: Posts) -> "Corpus":
+        """Other posts, with the same stages."""
+        return Corpus(posts, self.describer, judge=self.judge)
 
     def prepare(self) -> None:
         """Work out what later stages need and no detector's labels change. A thread may do it."""
         for view in ("voices", "accounts", "threads", "is_reply", "is_foreign", "kinds", "tfidf"):
             getattr(self, view)
         self.describer.prepare(self)
+        if not self.judge.is_none:
+            self.postings  # noqa: B018
+            self.answers.read(np.arange(1))  # So that the judge loads its model now.
         self.posts.fingerprint  # noqa: B018
 
     @_view
@@ -129,7 +138,13 @@ class Corpus:
 
     @_view
     def kinds(self) -> Kinds:
-        return self.describer.classify(self)
+        """The judge's quick guess, for every text."""
+        return self.judge.skim(self)
+
+    @_view
+    def answers(self) -> Answers:
+        """What the judge says on a close reading, of the few texts that it is asked about."""
+        return Answers(self.judge, self.posts, self.leads)
 
     @_view
     def solicits(self) -> Bools:
@@ -218,3 +233,8 @@ class Corpus:
     def tfidf(self) -> Sparse:
         """Texts × terms, in rows of length 1."""
         return tfidf(self.presence, self.term_uses)
+
+    @_view
+    def postings(self) -> Sparse:
+        """Terms × texts: `tfidf` turned round, to find the texts that use a few terms."""
+        return self.tfidf.T.tocsr()

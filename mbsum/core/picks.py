@@ -15,6 +15,8 @@ class Pick:
     """Why it was chosen, in a sentence for the summary's readers."""
     superseded_by: int | None = None
     """The row of the pick that corrects or updates it."""
+    is_sure: bool = True
+    """If not, that pick only comes along with this one, and readers are shown no link."""
 
 
 @dataclass(frozen=True)

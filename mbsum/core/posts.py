@@ -47,6 +47,8 @@ class Posts:
     notes: tuple[str, ...] = ()
     withdrawn: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.String))
     """The ids that their authors or the service withdrew, even if only a notice names them."""
+    unmatched: pl.DataFrame | None = None
+    """The posts that only a query left out. One of them may correct a post that it kept."""
 
     def __len__(self) -> int:
         return self.frame.height

@@ -8,6 +8,7 @@ import numpy as np
 from mbsum.core.arrays import Ints
 from mbsum.explorer.streams import Stream
 from mbsum.pipeline.analysis import Analysis
+from mbsum.plugin.claims.support import supporting_texts
 
 PAGE = 40
 
@@ -44,8 +45,8 @@ class Listing:
         if self.structure is not None:
             is_in &= analysis.scores.groups == self.structure
         if self.claim is not None:
-            [trace] = corpus.describer.trace(corpus, corpus.text_of[[stream.row_of(self.claim)]])
-            is_in &= np.isin(corpus.text_of, trace.texts)
+            text = int(corpus.text_of[stream.row_of(self.claim)])
+            is_in &= np.isin(corpus.text_of, supporting_texts(corpus, text))
         rows = np.flatnonzero(is_in)
         if self.order == "best":
             # A text's lead says it in full, where a repost may be cut short.

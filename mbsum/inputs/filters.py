@@ -9,9 +9,12 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from mbsum.core.errors import InputError, OptionError
+from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.text.languages import code_of, languages_of
 from mbsum.core.text.tokenising import UNSPACED
 from mbsum.inputs.settings import ReadSettings
+
+NOT_MATCHING = "not matching --query"
 
 _TERM = re.compile(r'(-?)(?:"([^"]*)"|(\S+))')
 _LETTER = rf"[\w--{UNSPACED}]"
@@ -51,6 +54,26 @@ class Filters:
         # The streaming engine shares the searching of the texts among the cores.
         return reasons.collect(engine="streaming").to_series()
 
+    def unmatched(self, posts: pl.DataFrame, reasons: pl.Series) -> pl.DataFrame | None:
+        """The posts that only lack the query's words, if there are any."""
+        if self._query is None:
+            return None
+        found = posts.filter(reasons == NOT_MATCHING).select(*SCHEMA)
+        terms = (term for terms in _alternatives(self._config.query) for term in terms)
+        unwanted = [pl.col("text").str.contains(t.pattern) for t in terms if not t.is_wanted]
+        for is_ruled_out in unwanted if self._exclude is None else [*unwanted, self._exclude]:
+            found = found.filter(~is_ruled_out)
+        return found if found.height else None
+
+    def still_unmatched(self, posts: Posts, reasons: pl.Series) -> pl.DataFrame | None:
+        """The same, for posts that an earlier query may have narrowed."""
+        found = [self.unmatched(posts.frame, reasons)]
+        if (earlier := posts.unmatched) is not None:
+            own = self.reasons(earlier)
+            found += [earlier.filter(own.is_null()), self.unmatched(earlier, own)]
+        parts = [each for each in found if each is not None and each.height]
+        return pl.concat(parts).sort("time", "id", nulls_last=True) if parts else None
+
     def _tests(self, posts: pl.DataFrame) -> dict[str, pl.Expr]:
         tests = {}
         if self._since or self._until:
@@ -64,7 +87,7 @@ class Filters:
         if self._languages:
             tests["not in --lang"] = pl.lit(~languages_of(posts).is_in(self._languages))
         if self._query is not None:
-            tests["not matching --query"] = ~self._query
+            tests[NOT_MATCHING] = ~self._query
         if self._exclude is not None:
             tests["matching --exclude"] = self._exclude
         return tests
@@ -120,6 +143,14 @@ def time_bound(text: str | None, flag: str, zone: str | None) -> datetime | None
 
 def _search(queries: Iterable[str]) -> pl.Expr | None:
     """Any of the queries, each as in a search box: ``flood* "main street" -ad OR levee``."""
+    found = [
+        pl.all_horizontal(pl.col("text").str.contains(t.pattern) == t.is_wanted for t in terms)
+        for terms in _with_lone_terms_joined(_alternatives(queries))
+    ]
+    return pl.any_horizontal(found) if found else None
+
+
+def _alternatives(queries: Iterable[str]) -> list[list[_Term]]:
     alternatives: list[list[_Term]] = []
     for query in queries:
         alternatives.append([])
@@ -130,11 +161,7 @@ def _search(queries: Iterable[str]) -> pl.Expr | None:
                 alternatives[-1].append(_Term(_pattern(term), is_wanted=not minus))
     if not all(alternatives):
         raise OptionError('A search needs a word on each side of OR, such as "flood OR storm".')
-    found = [
-        pl.all_horizontal(pl.col("text").str.contains(t.pattern) == t.is_wanted for t in terms)
-        for terms in _with_lone_terms_joined(alternatives)
-    ]
-    return pl.any_horizontal(found) if found else None
+    return alternatives
 
 
 def _with_lone_terms_joined(alternatives: list[list[_Term]]) -> Iterator[list[_Term]]:

@@ -35,9 +35,10 @@ def read_posts(posts: Input, settings: ReadSettings) -> Posts:
         filters = Filters(settings)
         filters.check(posts.frame)
         reasons = filters.reasons(posts.frame)
-        if reasons.count():
-            skipped = tally(reasons, posts.skipped)
-            posts = replace(posts, frame=posts.frame.filter(reasons.is_null()), skipped=skipped)
+        if reasons.count() or posts.unmatched is not None:
+            kept, skipped = posts.frame.filter(reasons.is_null()), tally(reasons, posts.skipped)
+            unmatched = filters.still_unmatched(posts, reasons)
+            posts = replace(posts, frame=kept, skipped=skipped, unmatched=unmatched)
         return require_posts(posts)
     return require_posts(inspect_posts(posts, settings).posts)
 
@@ -109,7 +110,9 @@ class Records:
             # A hole that a filter makes is none in the collection.
             span = merged["time"].is_between(kept["time"].min(), kept["time"].max())
             notes += tuple(holes(merged["time"].filter(span), self.timezone))
-        return Posts(kept.select(*SCHEMA), tally(fates["reason"]), notes, self.withdrawn), fates
+        reasons = fates["reason"]
+        unmatched = self.filters.unmatched(merged, reasons[merged["row"]]) if is_whole else None
+        return Posts(kept.select(*SCHEMA), tally(reasons), notes, self.withdrawn, unmatched), fates
 
     def filtered(self, merged: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The merged posts that pass the filters, and each record's fate."""

@@ -84,7 +84,6 @@ class Saved:
         """``paths`` are those among ``given``."""
         if config.group_by != self.config.group_by:
             raise OptionError("An update keeps the summary's groups. Leave out --group-by.")
-        topic = given.topic if isinstance(given, Corpus) else None
         posts = given.posts if isinstance(given, Corpus) else [] if given is None else given
         items = list(posts) if isinstance(posts, list | tuple) else [posts]
         names = [os.fspath(path) for path in paths]
@@ -101,16 +100,16 @@ class Saved:
             if config.group_by:
                 summaries = self._groups(posts, Stages(config).config, is_capped)
                 return summaries.pseudonymised() if config.pseudonymise else summaries
-            summary = Summary.of(self._one_stream(posts, Stages(config), workers, is_capped, topic))
+            summary = Summary.of(self._one_stream(posts, Stages(config), workers, is_capped))
             return summary.pseudonymised() if config.pseudonymise else summary
 
     def _one_stream(
-        self, given: Input, stages: Stages, workers: Workers, is_capped: bool, topic: str | None
+        self, given: Input, stages: Stages, workers: Workers, is_capped: bool
     ) -> Findings:
         saved, config = self.groups[None], stages.config
 
         def update(posts: Posts, unseen: pl.Series) -> Update:
-            return Update(stages, saved, posts, unseen, is_capped, None, topic)
+            return Update(stages, saved, posts, unseen, is_capped)
 
         if isinstance(given, Posts) or _is_nothing(given):
             posts = _read(given, config)

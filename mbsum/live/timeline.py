@@ -41,7 +41,7 @@ class Timeline:
     removed: int = 0
     """How many entries have been withdrawn so far."""
 
-    def after(self, batch: Batch, stages: Stages, topic: str | None = None) -> Self:
+    def after(self, batch: Batch, stages: Stages) -> Self:
         """An entry stays marked as new until a later batch brings another."""
         columns = {**SCHEMA, **ACCOUNTS}
         new, edited = (
@@ -61,7 +61,7 @@ class Timeline:
             news = news.clear()
         elif not self.history.size and (end := self.summary.last_time):
             fill, news = None, new.filter(pl.col("time") > end)["id"]
-        update = Update(stages, self.summary, posts, news, fill=fill, topic=topic)
+        update = Update(stages, self.summary, posts, news, fill=fill)
         removed = self.removed + update.withdrawn
         if update.is_empty:
             summary = self.summary and emptied(replace(self.summary, config=stages.config), removed)

@@ -8,12 +8,11 @@ from mbsum.core.budget import Budget
 from mbsum.core.entries import Entry
 from mbsum.core.text import escaping
 from mbsum.core.text.wording import clock, counted, credited
+from mbsum.outputs.layout import own_heading
 from mbsum.outputs.result import Result
 from mbsum.pipeline.findings import Findings
 
 _WIDTH = 88
-_WHOLE_POST = 0.8
-"""A heading that is most of its post would only say it twice."""
 
 
 def as_text(result: Result) -> str:
@@ -99,10 +98,7 @@ def _overview(found: Findings) -> str:
 
 
 def _heading(found: Findings, entry: Entry) -> str:
-    story = found.story_of(entry)
-    title = entry.heading or ", ".join(story.terms[:4] if story else ())
-    if title and len(title) > _WHOLE_POST * len(entry.text):
-        title = ""
+    title = own_heading(entry)
     marks = [*["NEW"] * entry.new, *["pinned"] * entry.pinned]
     return " · ".join(
         filter(None, [_minute(found, entry.time) if entry.time else "", title, *marks])
@@ -121,7 +117,7 @@ def credit_of(entry: Entry) -> str:
     if entry.reposted_by:
         parts.append(f"reposted by {credited(entry.reposted_by)}")
     if entry.support and entry.support.posts > 1:
-        parts.append(f"one of {entry.support}")
+        parts.append(f"one of at least {entry.support}")
     return ", ".join(parts)
 
 

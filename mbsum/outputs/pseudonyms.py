@@ -40,7 +40,7 @@ def pseudonymised(summary: Findings) -> Findings:
     progress("Replacing handles, links and ids")
     mask = Mask(summary.corpus.posts, summary.analysis.other_handles, summary.analysis.added_ids)
     [posts] = masked_posts([summary.corpus.posts], mask)
-    return masked_summary(summary, Corpus(posts, summary.corpus.describer), mask)
+    return masked_summary(summary, summary.corpus.with_posts(posts), mask)
 
 
 def pseudonymised_groups(
@@ -53,7 +53,7 @@ def pseudonymised_groups(
     notes = _notes(whole.notes, whole.config, mask)
     posts, hidden = dict(zip(groups, masked, strict=True)), {}
     for name, shown in masked_names(real, str(whole.config.group_by), mask):
-        corpus = Corpus(posts[name], groups[name].corpus.describer)
+        corpus = groups[name].corpus.with_posts(posts[name])
         hidden[shown] = masked_summary(groups[name], corpus, mask)
     config = _config(whole.config, mask)
     return GroupFindings.of(all_masked, list(hidden.values()), config, notes), hidden

@@ -1,13 +1,15 @@
 """What the stages made of a corpus, post by post."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
 from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
 from mbsum.core.episodes import Episodes
 from mbsum.core.picks import Edits, Pick
+from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
 
 
@@ -26,7 +28,14 @@ class Analysis:
     other_handles: tuple[str, ...] = field(default=(), repr=False)
     """If the corpus is a sample: the stream's accounts that the summary's texts may name."""
     added_ids: tuple[str, ...] = ()
-    """If the corpus is a sample: the posts that only a pin or a drop has brought into it."""
+    """The posts from outside a sample or a query that an edit or a correction has brought in."""
+
+    @property
+    def input_posts(self) -> Posts:
+        """The corpus's posts, without those that were brought in."""
+        posts = self.corpus.posts
+        is_own = ~pl.col("id").is_in(self.added_ids)
+        return replace(posts, frame=posts.frame.filter(is_own)) if self.added_ids else posts
 
     @property
     def rows(self) -> Ints:

@@ -16,11 +16,11 @@ from mbsum.core.budget import Budget
 from mbsum.core.errors import InputError, OptionError, unknown
 from mbsum.core.files import expand_home
 from mbsum.inputs.settings import MOST_GROUPS, ReadSettings
-from mbsum.plugin.options import DEFAULT_DESCRIBER, Choice, convert
+from mbsum.plugin.options import EDITOR, Choice, convert
 
 PRESETS = Path(__file__).parent / "presets"
 SLOTS = ("detector", "ranker", "composer")
-STAGES = (*SLOTS, "describer")
+STAGES = (*SLOTS, "describer", "judge")
 _PIPED = "-"
 _FEWEST_HELD = 1000
 _EDITS = ("title", "pin", "drop")
@@ -40,7 +40,8 @@ class Config(ReadSettings):
     detector: Choice = field(default_factory=lambda: Choice("crp"))
     ranker: Choice = field(default_factory=lambda: Choice("ltr"))
     composer: Choice = field(default_factory=lambda: Choice("coverage"))
-    describer: Choice = field(default_factory=lambda: DEFAULT_DESCRIBER)
+    describer: Choice = field(default_factory=lambda: EDITOR)
+    judge: Choice = field(default_factory=lambda: EDITOR)
 
     @classmethod
     def load(cls, source: "str | os.PathLike[str] | Mapping[str, Any] | Self | None") -> Self:
@@ -82,7 +83,7 @@ class Config(ReadSettings):
     def _changed(self, key: str, value: Any) -> Any:
         label = f"setting {key}"
         match key:
-            case "detector" | "ranker" | "composer" | "describer":
+            case "detector" | "ranker" | "composer" | "describer" | "judge":
                 if not isinstance(value, str | Mapping):
                     raise OptionError(f"The {label} must be a name, or a table with a name.")
                 return getattr(self, key).updated(value)

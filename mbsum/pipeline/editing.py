@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
@@ -21,12 +22,12 @@ Drafts = dict[tuple[int, ...], Picks]
 _PSEUDONYM = re.compile(r"post([1-9]\d{0,11})")
 
 
-def with_real_ids(config: Config, posts: Posts) -> Config:
+def with_real_ids(config: Config, ids: pl.Series) -> Config:
     """A pseudonymised summary shows only ids such as ``post7``, so edits may use those."""
 
     def real(id_: str) -> str:
         serial = _PSEUDONYM.fullmatch(id_) if config.pseudonymise else None
-        return posts["id"][int(serial[1]) - 1] if serial and int(serial[1]) <= len(posts) else id_
+        return ids[int(serial[1]) - 1] if serial and int(serial[1]) <= len(ids) else id_
 
     return replace(config, pin=tuple(map(real, config.pin)), drop=tuple(map(real, config.drop)))
 
@@ -89,9 +90,8 @@ def _refilled(
     again = {pick.row: pick for pick in compose(Edits(drops=drops, earlier=tuple(staying)))}
     for row, pick in staying.items():
         if pick.superseded_by not in staying:
-            later = again[row].superseded_by
-            is_due = pick.superseded_by is not None or later not in staying
-            staying[row] = replace(pick, superseded_by=later if is_due else None)
+            is_due = pick.superseded_by is not None or again[row].superseded_by not in staying
+            staying[row] = _linked_as(pick, again[row] if is_due else None)
     return (*staying.values(), *(pick for row, pick in again.items() if row not in staying))
 
 
@@ -124,15 +124,16 @@ def _repeating(corpus: Corpus, rows: Sequence[int], pins: Sequence[int]) -> set[
     if not rows:
         return set()
     selection = _selection(corpus, rows, pins)
-    return {row for row in rows if corpus.text_of[row] in selection.texts[~selection.is_open]}
+    return {row for row in rows if selection.repeats(int(corpus.text_of[row]))}
 
 
 def linked(corpus: Corpus, picks: Sequence[Pick], added: Sequence[int]) -> Picks:
     """A post that was added may correct an entry, or be corrected by one."""
     rows = [pick.row for pick in picks]
     found = _selection(corpus, rows, rows).picks if added else []
-    later = {p.row: p.superseded_by for p in found if p.row in added or p.superseded_by in added}
-    return tuple(
-        pick if pick.superseded_by in rows else replace(pick, superseded_by=later.get(pick.row))
-        for pick in picks
-    )
+    links = {pick.row: pick for pick in found if pick.row in added or pick.superseded_by in added}
+    return tuple(p if p.superseded_by in rows else _linked_as(p, links.get(p.row)) for p in picks)
+
+
+def _linked_as(pick: Pick, other: Pick | None) -> Pick:
+    return replace(other or Pick(pick.row), reason=pick.reason)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mbsum.core.arrays import Floats, Ints, dense_row
-from mbsum.core.claims import Trace
 from mbsum.core.entries import Entry, Post, Support, posts_at
 from mbsum.core.episodes import BACKGROUND, Episode
 from mbsum.core.picks import Pick
@@ -22,6 +21,7 @@ from mbsum.pipeline.findings import (
 )
 from mbsum.pipeline.subject import subject_of
 from mbsum.pipeline.volume import Volume
+from mbsum.plugin.claims.support import supporting_rows
 
 _RELATED_POSTS = 3
 _LEAST_RELATED, _RETELLING = 0.1, 0.8
@@ -35,7 +35,7 @@ def findings_of(analysis: Analysis, config: Config) -> Findings:
         posts=len(corpus),
         texts=len(corpus.leads),
         skipped=corpus.posts.skipped,
-        fingerprint=corpus.posts.fingerprint,
+        fingerprint=analysis.input_posts.fingerprint,
     )
     return Findings(
         entries,
@@ -70,34 +70,37 @@ class _Gatherer:
     def entries(self, picks: Sequence[Pick]) -> tuple[Entry, ...]:
         corpus, rows = self._corpus, self._rows
         places = {pick.row: (pick, place) for place, pick in enumerate(picks, 1)}
-        traces = corpus.describer.trace(corpus, corpus.text_of[rows])
         among_rivals = dict(self._among_rivals())
         return tuple(
-            self._entry(*places[row], post, trace, *among_rivals[row])
-            for row, post, trace in zip(
-                rows.tolist(), posts_at(corpus.posts, rows), traces, strict=True
+            self._entry(*places[row], post, heading, *among_rivals[row])
+            for row, post, heading in zip(
+                rows.tolist(), posts_at(corpus.posts, rows), corpus.answers.head(rows), strict=True
             )
         )
 
     def _entry(
-        self, pick: Pick, importance: int, post: Post, trace: Trace, related: Ints, standing: str
+        self,
+        pick: Pick,
+        importance: int,
+        post: Post,
+        heading: str | None,
+        related: Ints,
+        standing: str,
     ) -> Entry:
         corpus, row, label = self._corpus, pick.row, int(self._labels[pick.row])
-        is_supporting = np.zeros(len(corpus.leads), bool)
-        is_supporting[trace.texts] = True
-        first = min(corpus.leads[trace.first], row)
-        later = pick.superseded_by
+        supporting = supporting_rows(corpus, int(corpus.text_of[row]))
+        later = pick.superseded_by if pick.is_sure else None
         return Entry(
             **vars(post),
             episode=None if label == BACKGROUND else label,
             copies=int(corpus.copies[corpus.text_of[row]]),
             score=round(float(self._scores[row]), 4),
-            first_report=self._quote(np.array([first]))[0] if corpus.clock.size else None,
+            first_report=self._quote(supporting[:1])[0] if corpus.clock.size else None,
             related=self._quote(related),
             why=" ".join(filter(None, [pick.reason, standing])),
             importance=importance,
-            heading=trace.heading,
-            support=Support.of(corpus, np.flatnonzero(is_supporting.take(corpus.text_of))),
+            heading=heading,
+            support=Support.of(corpus, supporting),
             superseded_by=None if later is None else corpus.posts["id"][later],
             pinned=row in self._edits.pins,
             new=bool(self._edits.earlier) and row not in self._edits.earlier,

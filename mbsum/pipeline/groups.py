@@ -27,7 +27,7 @@ def run_groups(
         config = Stages(config).config
     with workers:
         whole, groups = read_groups(posts, config)
-        each = with_real_ids(config, whole).for_one_group()
+        each = with_real_ids(config, whole["id"]).for_one_group()
         _, notes = edits_of(each, whole)
         sizes = list(map(len, groups.values()))
         done = workers.map(_Summarise([each]), list(groups.items()), sizes, "Summarising groups")

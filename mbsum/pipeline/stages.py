@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import replace
 from functools import partial
+from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -22,6 +25,7 @@ from mbsum.pipeline.editing import edited, edits_of, with_real_ids
 from mbsum.plugin.composing import compose, compose_news
 from mbsum.plugin.configured import ConfiguredStage, is_per_post
 from mbsum.plugin.describing import ConfiguredDescriber
+from mbsum.plugin.judging import ConfiguredJudge
 from mbsum.plugin.protocols import Example, JudgedTopic, Trainable
 from mbsum.plugin.registry import KINDS, Kind
 
@@ -35,20 +39,29 @@ class Stages:
         self._detector = ConfiguredStage.of("detector", config.detector)
         self._ranker = ConfiguredStage.of("ranker", config.ranker)
         self._composer = ConfiguredStage.of("composer", config.composer)
-        described = ConfiguredStage.of("describer", config.describer).choice
-        self._describer = ConfiguredDescriber(described)
+        self._describer = ConfiguredDescriber.built(config.describer)
+        self._judge = ConfiguredJudge.built(config.judge)
+        self._described: WeakKeyDictionary[Corpus, Corpus] = WeakKeyDictionary()
         self.budget = Budget.parse(config.budget)
         self.config = replace(
             config,
             detector=self._detector.choice,
             ranker=self._ranker.choice,
             composer=self._composer.choice,
-            describer=described,
+            describer=self._describer.choice,
+            judge=self._judge.choice,
         )
+
+    def with_edits(self, config: Config) -> Self:
+        """The very same stages, under a config that differs only in its pins and drops."""
+        other = copy(self)
+        other.config = config
+        return other
 
     def analyse(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Analysis:
         """Treat these posts as one stream: reading, filtering and grouping come before."""
-        edits_of(with_real_ids(self.config, corpus.posts), corpus.posts)  # Refuse before the work.
+        real = with_real_ids(self.config, corpus.posts["id"])
+        edits_of(real, corpus.posts)  # Refuse before the work.
         episodes = self.detect(corpus)
         return self.choose(corpus, episodes, self.rank(corpus, episodes), edits)
 
@@ -56,7 +69,7 @@ class Stages:
         progress(f"Grouping the copies among {len(corpus):,} posts")
         corpus.leads  # noqa: B018 (done here so that it is reported, and blamed on no plugin)
         progress("Detecting episodes")
-        detector, corpus = self._detector, corpus.described_by(self._describer)
+        detector, corpus = self._detector, self.described(corpus)
         with ThreadPoolExecutor(1) as spare_core, detector.origin.blamed():
             if len(corpus) > _WORTH_A_THREAD:
                 spare_core.submit(corpus.prepare)
@@ -71,14 +84,14 @@ class Stages:
 
     def rank(self, corpus: Corpus, episodes: Episodes) -> Scores:
         progress("Ranking posts")
-        corpus = corpus.described_by(self._describer)
+        corpus = self.described(corpus)
         return self._ranker.rank(corpus, episodes, self._rng("ranker"))
 
     def choose(
         self, corpus: Corpus, episodes: Episodes, scores: Scores, edits: Edits = NO_EDITS
     ) -> Analysis:
         """``edits`` go to the composer as they are, in place of the config's pins and drops."""
-        corpus = corpus.described_by(self._describer)
+        corpus = self.described(corpus)
         if edits == NO_EDITS:
             return self.revise(Analysis(corpus, episodes, scores, (), edits, ()))
         progress("Choosing posts")
@@ -89,7 +102,7 @@ class Stages:
         """With the config's pins and drops. The analysis must be of the same stages and budget."""
         progress("Choosing posts")
         corpus = analysis.corpus
-        edits, notes = edits_of(with_real_ids(self.config, corpus.posts), corpus.posts)
+        edits, notes = edits_of(with_real_ids(self.config, corpus.posts["id"]), corpus.posts)
         composing = partial(
             compose, self._composer, corpus, analysis.episodes, analysis.scores, self.budget
         )
@@ -113,7 +126,10 @@ class Stages:
         return compose_news(self._composer, corpus, analysed, self.budget, cap, edits, is_new)
 
     def described(self, corpus: Corpus) -> Corpus:
-        return corpus.described_by(self._describer)
+        """With this pipeline's describer and judge. It is made once, so neither works twice."""
+        if (own := corpus.with_stages(self._describer, self._judge)) is corpus:
+            return corpus
+        return self._described.setdefault(corpus, own)
 
     def _noted(self, analysis: Analysis) -> Analysis:
         earlier = (analysis.corpus.posts, analysis.episodes, analysis.scores, analysis)

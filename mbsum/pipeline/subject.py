@@ -5,19 +5,21 @@ from collections import Counter
 
 import numpy as np
 
-from mbsum.core.arrays import Ints
+from mbsum.core.arrays import Bools, Ints
 from mbsum.core.corpus import Corpus
+from mbsum.core.text.tokens import TokenKind
 
 _OF_TEXTS, _OF_ENTRIES, _ALSO_OF_TEXTS = 0.25, 0.3, 0.03
 _MOST_TERMS, _FEWEST_USES = 2, 3
 _IN_A_ROW = 0.4
 """Two terms are a phrase if this share of the posts that have both write them so."""
 _SPELLED_FROM = 500
+_IN_ONE_PLACE, _SEEN_OFTEN = 0.7, 10
 
 
 def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
     """The terms that run through the stream, or else through the entries at ``rows``."""
-    uses = corpus.term_uses
+    uses = corpus.term_uses * ~_is_boilerplate(corpus, rows)
     is_common = uses >= max(_OF_TEXTS * len(corpus.leads), _FEWEST_USES)
     if not is_common.any():
         told = np.bincount(corpus.presence[corpus.text_of[rows]].indices, minlength=len(uses))
@@ -46,3 +48,28 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
         if in_a_row >= max(_IN_A_ROW * len(with_both), _FEWEST_USES):
             return (" ".join(map(spelled, phrase)),)
     return tuple(map(spelled, names))
+
+
+def _is_boilerplate(corpus: Corpus, rows: Ints) -> Bools:
+    """For each term: whether it mostly has one place in a text, as an app's signature has.
+
+    A subject may open every headline too, but then the entries' headings keep it.
+    """
+    texts = np.arange(0, len(corpus.leads), len(corpus.leads) // _SPELLED_FROM + 1)
+    sample, terms = corpus.tokens.take(texts), corpus.terms
+    words = sample.only(sample.are(TokenKind.WORD, TokenKind.STOP_WORD))
+    used, uses = terms.of_token[words.ids], corpus.presence[texts].sum(axis=0)
+
+    def at_one_distance(edges: Ints) -> Ints:
+        places = np.arange(len(used)) - edges.repeat(words.lengths)
+        cells = np.array([used, places])[:, used >= 0]
+        (own, _), counts = np.unique(cells, return_counts=True, axis=1)
+        found: Ints = own[(counts >= _IN_ONE_PLACE * uses[own]) & (counts >= _SEEN_OFTEN)]
+        return found
+
+    is_boilerplate = np.zeros(len(terms), bool)
+    is_boilerplate[at_one_distance(words.offsets[1:])] = True
+    if headings := " ".join(filter(None, corpus.answers.head(rows))).lower():
+        for term in at_one_distance(words.offsets[:-1]).tolist():
+            is_boilerplate[term] |= terms.names[term] not in headings
+    return is_boilerplate

@@ -35,7 +35,6 @@ class Update:
     """Whether the budget holds for the whole result."""
     fill: Budget | None = None
     """Up to this, posts are chosen as in a first run, whether or not they are news."""
-    topic: str | None = None
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -43,7 +42,7 @@ class Update:
         gone_ids = set(gone.filter(gone.is_in([post.id for post in shown])))
         standing = {post.id: post for post in shown if post.id not in gone_ids}
         posts = replace(self.posts, frame=with_posts(self.posts.frame, standing.values()))
-        return self.stages.described(Corpus(posts, topic=self.topic))
+        return self.stages.described(Corpus(posts))
 
     @property
     def is_empty(self) -> bool:
@@ -126,7 +125,7 @@ class Update:
             tuple(id_ for id_ in ids if id_ in posts["id"] or id_ not in saved)
             for ids in (config.pin, config.drop)
         )
-        edits, _ = edits_of(with_real_ids(replace(config, pin=pin, drop=drop), posts), posts)
+        edits, _ = edits_of(with_real_ids(replace(config, pin=pin, drop=drop), posts["id"]), posts)
         text_of = self.corpus.text_of
         dropped = text_of[np.array(edits.drops, np.int64)]
         staying = (r for r in self._earlier if r in edits.pins or text_of[r] not in dropped)
@@ -154,7 +153,7 @@ class Update:
             for row in (row for row in later if row in picks):
                 successor = later[row].superseded_by
                 if picks[row].superseded_by is None and successor not in picks:
-                    picks[row] = replace(picks[row], superseded_by=successor)
+                    picks[row] = replace(later[row], reason=picks[row].reason)
             picks.update({row: pick for row, pick in later.items() if row not in picks})
 
         def has_room(limit: Budget) -> bool:

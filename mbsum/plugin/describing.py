@@ -1,68 +1,42 @@
 """A describer by name, held to its contract."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
-
-import numpy as np
+from typing import Any, Self
 
 from mbsum.core.arrays import Ints
-from mbsum.core.claims import Claims, Trace
 from mbsum.core.corpus import Corpus
 from mbsum.core.describer import Description
-from mbsum.core.kinds import Kinds, PostKind
-from mbsum.plugin.configured import ConfiguredStage, is_per_post
-from mbsum.plugin.options import DEFAULT_DESCRIBER, Choice
+from mbsum.core.progress import LOGGER
+from mbsum.plugin.configured import is_per_post
+from mbsum.plugin.options import Choice
+from mbsum.plugin.partial_stage import PartialStage
 
-_Found = TypeVar("_Found")
+_NOW_THE_JUDGES = ("classify", "find_claims", "trace")
 
 
-@dataclass(frozen=True)
-class ConfiguredDescriber:
-    """It keeps only the name and options, so that a corpus can travel to another process."""
+class ConfiguredDescriber(PartialStage):
+    kind = "describer"
 
-    choice: Choice = field(default_factory=lambda: DEFAULT_DESCRIBER)
-
-    def classify(self, corpus: Corpus) -> Kinds:
-        def is_valid(found: Kinds) -> bool:
-            return found.probabilities.shape == (len(found.news), len(PostKind)) and len(
-                found.news
-            ) == len(corpus.leads)
-
-        return self._call("classify", Kinds, is_valid, corpus)
+    @classmethod
+    def built(cls, choice: Choice) -> Self:
+        made = super().built(choice)
+        if unused := [name for name in _NOW_THE_JUDGES if hasattr(made._own.stage, name)]:
+            LOGGER.warning(
+                f"The {made._own.origin} has {' and '.join(unused)}, which mbsum no longer calls. "
+                "Make a judge of that part: see 0.5.0 in the changelog."
+            )
+        return made
 
     def prepare(self, corpus: Corpus) -> None:
-        self._call("prepare", object, lambda _: True, corpus)
+        self._call("prepare", [corpus], lambda _: True, "anything")
 
     def describe(self, corpus: Corpus, labels: Ints) -> Description:
-        def is_valid(found: Description) -> bool:
-            has_all = len(found.salience) == len(found.terms) == labels.max() + 1
-            return has_all and is_per_post(found.in_burst, corpus, "b")
+        def is_valid(found: Any) -> bool:
+            return (
+                isinstance(found, Description)
+                and len(found.salience) == len(found.terms) == labels.max() + 1
+                and is_per_post(found.in_burst, corpus, "b")
+            )
 
-        return self._call("describe", Description, is_valid, corpus, labels)
-
-    def find_claims(self, corpus: Corpus, texts: Ints) -> Claims:
-        def is_valid(found: Claims) -> bool:
-            sizes = {len(found.claim_of), len(found.superseded_by), found.facts.shape[0]}
-            has_all = np.array_equal(found.texts[: len(texts)], texts)
-            return has_all and sizes | set(found.likeness.shape) == {len(found.texts)}
-
-        return self._call("find_claims", Claims, is_valid, corpus, texts)
-
-    def trace(self, corpus: Corpus, texts: Ints) -> list[Trace]:
-        def is_valid(found: list[Trace]) -> bool:
-            return len(found) == len(texts) and all(isinstance(each, Trace) for each in found)
-
-        return self._call("trace", list, is_valid, corpus, texts)
-
-    def _call(
-        self, method: str, kind: type[_Found], is_valid: Callable[[_Found], bool], *given: Any
-    ) -> _Found:
-        describer = ConfiguredStage.of("describer", self.choice)
-        if not hasattr(describer.stage, method):
-            describer = ConfiguredStage.of("describer", DEFAULT_DESCRIBER)
-        with describer.origin.blamed():
-            found: _Found = getattr(describer.stage, method)(*given)
-            promise = f"from {method} a {kind.__name__} that covers all that it was given"
-            describer.require(isinstance(found, kind) and is_valid(found), promise)
-        return found
+        promise = "a Description that covers all that it was given"
+        description: Description = self._call("describe", [corpus, labels], is_valid, promise)
+        return description

@@ -55,7 +55,13 @@ def mbsum_readers() -> Iterable[Stage]:
 
 @hookspec
 def mbsum_describers() -> Iterable[Stage]:
-    """Stages that say what posts and episodes are about: see `mbsum.Describer`."""
+    """Stages that say what episodes are about: see `mbsum.Describer`."""
+    return ()
+
+
+@hookspec
+def mbsum_judges() -> Iterable[Stage]:
+    """Stages that answer questions about the meaning of posts: see `mbsum.Judge`."""
     return ()
 
 

@@ -33,7 +33,8 @@ class Choice:
         return {"name": self.name, **_with_models(self.options, str)}
 
 
-DEFAULT_DESCRIBER = Choice("editor")
+EDITOR = Choice("editor")
+"""The default describer and the default judge."""
 
 
 def option(

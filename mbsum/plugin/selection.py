@@ -1,21 +1,38 @@
 """The bookkeeping that composers share: what fits, what repeats, and what needs its correction."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections import Counter
+from functools import cached_property
 
 import numpy as np
 
 from mbsum.core.arrays import Bools, Floats, Ints, dense_row
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
+from mbsum.core.judge import Reading, Relation
+from mbsum.core.kinds import PostKind
 from mbsum.core.picks import NO_EDITS, Edits, Pick
+from mbsum.plugin.claims.follow_ups import (
+    FOLLOW_UP_DAYS,
+    PROBABLE,
+    SURE,
+    FollowUps,
+    following,
+    is_believed,
+    is_sure,
+    is_thin,
+    overtaking,
+)
+from mbsum.plugin.claims.nearness import SOME_NEWS, is_within, likeness, nearest
+from mbsum.plugin.claims.support import supporting_texts
 
-_WORDS_PER_POST = 16
-_CANDIDATES_PER_ENTRY = 10
-_FEWEST_CANDIDATES, _MOST_CANDIDATES = 1200, 10_000
-_MOST_EARLIER_VALUES = 2
-_MOST_POOLS, _FULL_ENOUGH, _MOST_FLOODS = 4, 0.8, 50
-_TIGHT_WORDS = 60
+REPEATS, _NEAR_COPY_REPEATS = 0.35, 0.05
+"""The chance of the same news that closes a candidate, and one that has nearly the same words."""
+_COMPARED, _RELATED = 3, 0.05
+"""A text is read beside so many entries, the most alike."""
+_FAINT = 0.1
+"""A likeness below this counts as none, or a long summary would add it up from every entry."""
+_MOST_REFUSALS = 3
+"""After so many of an entry's near-copies have proved repeats, the rest are not read."""
 _FOLLOWS_UP = "It is the last word on an earlier entry."
 
 
@@ -36,169 +53,218 @@ class Selection:
     ) -> None:
         settled = np.array([*edits.kept, *edits.drops], np.int64)
         missing = sorted({*corpus.text_of[settled].tolist()} - {*texts.tolist()})
-        given = np.concatenate([texts, np.array(missing, np.int64)])
-        self.claims = corpus.describer.find_claims(corpus, given)
-        self.texts = self.claims.texts
+        self.texts = np.concatenate([texts, np.array(missing, np.int64)])
         self.rows = corpus.leads[self.texts]
         self.costs = budget.costs(corpus.posts, self.rows)
         self.limit = self.left = budget.limit
         self.is_open: Bools = self.costs <= self.left
-        """Which candidates fit, and repeat nothing."""
-        self.novelty: Floats = np.ones(len(self.texts))
-        """For each candidate, the chance that it gives other news than every chosen one."""
+        """Which candidates fit, and are not known to repeat anything. `take` looks closer."""
         self.closeness: Floats = np.zeros(len(self.texts))
         """For each candidate, its highest cosine with a chosen or dropped one."""
-        self._taken: list[tuple[int, Pick]] = []
-        self._vectors, self._too_similar = corpus.tfidf[self.texts], too_similar
-        self._givers = self.claims.facts.tocsc()
+        self.told: list[int] = []
+        """The texts whose news is settled: those chosen, candidates or not, and those dropped."""
+        self._corpus, self._budget, self._too_similar = corpus, budget, too_similar
+        self._words = corpus.tfidf[self.texts]
+        self._places = {text: place for place, text in enumerate(self.texts.tolist())}
+        self._reasons: dict[int, str | None] = {}
+        self._last_words: dict[int, int] = {}
+        self._refusals = Counter[int]()
+        self._novelty, self._counted = np.ones(len(self.texts)), 0
+        self._is_allowed = np.ones(len(corpus.leads), bool)
+        self._is_allowed[dropped_texts(corpus, edits)] = False
 
-        places = {text: place for place, text in enumerate(self.texts.tolist())}
-        for row, cost in zip(settled.tolist(), budget.costs(corpus.posts, settled), strict=True):
-            if row in edits.kept:
-                self._add(places[corpus.text_of[row]], Pick(row), int(cost))
-            else:
-                self._close_repeats(places[corpus.text_of[row]])
-        self.is_open &= ~np.isin(self.texts, dropped_texts(corpus, edits))
-        self.settled: list[int] = [places[text] for text in corpus.text_of[settled].tolist()]
+        self.is_open &= self._is_allowed[self.texts]
+        for row in edits.kept:
+            self._add(row, None)
+        for row in edits.drops:
+            self._tell(int(corpus.text_of[row]))
+        self.settled: list[int] = [self._places[text] for text in corpus.text_of[settled].tolist()]
         """The candidates that were kept or dropped beforehand. Their news counts as told."""
+
+    @cached_property
+    def reading(self) -> Reading:
+        """What the judge makes of each candidate."""
+        return self._corpus.answers.read(self.texts)
+
+    def likeness(self, texts: Ints) -> Floats:
+        """Candidates × these texts: the chance that two are on one development.
+
+        A report and its correction count as two, since a summary may need both.
+        """
+        read = (self.reading, self._corpus.answers.read(texts))
+        apart = np.abs(np.subtract.outer(*(each.of(PostKind.CORRECTION) for each in read)))
+        alike: Floats = likeness(self._corpus, self.texts, texts) * (1 - apart)
+        return alike * (alike > _FAINT)
+
+    @property
+    def novelty(self) -> Floats:
+        """For each candidate, the chance that it gives other news than every chosen one."""
+        if len(newly_told := np.array(self.told[self._counted :], np.int64)):
+            self._novelty = self._novelty * (1 - self.likeness(newly_told)).prod(axis=1)
+            self._counted = len(self.told)
+        return self._novelty
+
+    @property
+    def is_near_copy(self) -> Bools:
+        """For each candidate, whether it has nearly the words of a chosen or dropped one."""
+        return self.closeness > self._too_similar
 
     @property
     def taken(self) -> list[int]:
         """The chosen candidates, in the order in which they were taken."""
-        return [candidate for candidate, _ in self._taken]
+        return [self._places[text] for text in self._entries if text in self._places]
 
     @property
     def picks(self) -> list[Pick]:
         """In the order in which they were taken."""
-        return [replace(pick, superseded_by=self._successor(n)) for n, pick in self._taken]
+        rows = {int(self._corpus.text_of[row]): row for row in self._reasons}
+        picks = []
+        for row, reason in self._reasons.items():
+            later, is_sure = self._successor(int(self._corpus.text_of[row]))
+            picks.append(Pick(row, reason, None if later is None else rows[later], is_sure))
+        return picks
 
-    def take(
-        self, candidate: int, reason: str | None = None, merit: Floats | None = None
-    ) -> list[int]:
-        """Add a candidate, and with it what corrects or updates it. Returns what was added.
+    def take(self, candidate: int, reason: str | None = None) -> list[int]:
+        """Add a candidate, and with it the last word on its news. Returns the candidates added.
 
-        That is nothing, and the candidate is closed, if its follow-up cannot be added too. Among
-        follow-ups, the one with the highest ``merit`` is taken, or else the first.
+        That is none, and the candidate is closed, if the judge finds that it repeats an entry or
+        echoes outdated news, or if its last word does not fit too.
         """
-        chain, left = [candidate], self.left - self.costs[candidate]
-        while (fact := self.claims.superseded_by[chain[-1]]) >= 0:
-            if self._successor(chain[-1]) is not None:
-                break
-            givers = self._giving(fact)
-            givers = givers[self.is_open[givers] & (self.costs[givers] <= left)]
-            if not len(givers := givers[self.rows[givers] > self.rows[chain[-1]]]):
-                self.is_open[candidate] = False
-                return []
-            chain.append(int(givers[0 if merit is None else merit[givers].argmax()]))
-            left -= self.costs[chain[-1]]
-        for each in chain:
-            pick = Pick(int(self.rows[each]), reason if each == candidate else _FOLLOWS_UP)
-            self._add(each, pick, int(self.costs[each]))
-        return chain
+        text, self.is_open[candidate] = int(self.texts[candidate]), False
+        if self.costs[candidate] > self.left or self.repeats(text) or self._is_outvoted(text):
+            return []
+        entry, _ = self._successor(text)
+        follow_ups = FollowUps(self._corpus, self.texts, self._is_allowed)
+        first_report = int(supporting_texts(self._corpus, text)[0])
+        wordings = follow_ups.last_word(first_report) if entry is None else [entry]
+        wordings = [] if text in wordings else wordings
+        last = self._wording(wordings, self.left - self.costs[candidate])
+        if wordings and (last is None or last < text or self._is_in_series(last)):
+            return []
+        self._add(int(self.rows[candidate]), reason)
+        added = [text] if last is None else [text, *self._close_with(text, last)]
+        return [self._places[each] for each in added if each in self._places]
 
-    def _add(self, candidate: int, pick: Pick, cost: int) -> None:
-        self._taken.append((candidate, pick))
-        self.left -= cost
+    def repeats(self, text: int) -> bool:
+        """Whether any text of the corpus gives news that is told."""
+        return text in self.told or self._repeated(text) is not None
+
+    def follow_up(self, is_new: Bools) -> None:
+        """Add the last word on each entry, where it is sure and among these texts of the corpus."""
+        follow_ups = FollowUps(self._corpus, self.texts, self._is_allowed & is_new, SURE)
+        for text in self._entries:
+            if (wordings := follow_ups.last_word(text)) and self._successor(text)[0] is None:
+                last = self._wording(wordings, self.left)
+                if last is not None:
+                    self._close_with(text, last)
+
+    @property
+    def _entries(self) -> list[int]:
+        texts: list[int] = self._corpus.text_of[np.array([*self._reasons], np.int64)].tolist()
+        return texts
+
+    def _wording(self, wordings: list[int], room: int) -> int | None:
+        """The entry that already gives this news, or else the first wording that fits."""
+        corpus, entries = self._corpus, self._entries
+        for text in wordings:
+            if (entry := text if text in entries else self._repeated(text, surely=True)) in entries:
+                return entry
+        costs = self._budget.costs(corpus.posts, corpus.leads[np.array(wordings, np.int64)])
+        return next(
+            (text for text, cost in zip(wordings, costs, strict=True) if cost <= room), None
+        )
+
+    def _is_outvoted(self, text: int) -> bool:
+        """Whether it is a lone stranger's denial of an entry that many give, or a stray figure."""
+        corpus = self._corpus
+        earlier = self._most_alike(text, self.told)
+        earlier = earlier[(earlier < text) & is_within(corpus, earlier, text, FOLLOW_UP_DAYS)]
+        return any(
+            not is_believed(corpus, entry, text) and not is_thin(corpus, entry)
+            for entry in earlier[overtaking(corpus.answers.relate(text, earlier)) >= SURE].tolist()
+        )
+
+    def _is_in_series(self, text: int) -> bool:
+        """A running count must not fill the summary, so it is told by two values at most."""
+        if text not in self.told:
+            return False
+        if text in self._last_words.values() or self._successor(text)[0] is not None:
+            return True
+        earlier = self._most_alike(text, [each for each in self._entries if each < text])
+        return any(self._successor(entry)[0] == text for entry in earlier.tolist())
+
+    def _close_with(self, text: int, last: int) -> list[int]:
+        self._last_words[text] = last
+        if last in self._entries:
+            return []
+        self._add(int(self._corpus.leads[last]), _FOLLOWS_UP)
+        return [last]
+
+    def _add(self, row: int, reason: str | None) -> None:
+        self._reasons[row] = reason
+        self.left -= int(self._budget.costs(self._corpus.posts, np.array([row]))[0])
         self.is_open &= self.costs <= self.left
-        self._close_repeats(candidate)
-        # A running count must not fill the summary.
-        superseded_by = self.claims.superseded_by
-        if (fact := superseded_by[candidate]) >= 0:
-            earlier = sum(superseded_by[each] == fact for each, _ in self._taken)
-            self.is_open &= (superseded_by != fact) | (earlier < _MOST_EARLIER_VALUES)
+        self._tell(int(self._corpus.text_of[row]))
 
-    def _close_repeats(self, candidate: int) -> None:
-        likeness = dense_row(self.claims.likeness, candidate)
-        self.novelty *= 1 - likeness
-        cosines = self._vectors @ dense_row(self._vectors, candidate)
-        self.closeness = np.maximum(self.closeness, cosines)
-        # The same words with no likeness are another figure, or a denial.
-        repeats = (cosines.round(5) > self._too_similar) & (likeness > 0)
-        for fact in np.flatnonzero(dense_row(self.claims.facts, candidate)).tolist():
-            repeats[self._giving(fact)] = True
-        if (fact := self.claims.superseded_by[candidate]) >= 0:
-            repeats[self._giving(fact)] = False
-        self.is_open &= ~repeats
-        self.is_open[candidate] = False
+    def _tell(self, text: int) -> None:
+        self.told.append(text)
+        self.closeness = np.maximum(self.closeness, self._cosines(text))
+        self.is_open &= self.texts != text
+        if self._corpus.judge.is_none:
+            self._close_near_copies(text)
 
-    def _giving(self, fact: int) -> Ints:
-        return np.sort(
-            self._givers.indices[self._givers.indptr[fact] : self._givers.indptr[fact + 1]]
-        )
+    def _cosines(self, text: int) -> Floats:
+        cosines: Floats = self._words @ dense_row(self._corpus.tfidf, text)
+        return cosines.round(5)
 
-    def _successor(self, candidate: int) -> int | None:
-        """The row of a later pick that corrects or updates it."""
-        if (fact := self.claims.superseded_by[candidate]) < 0:
+    def _close_near_copies(self, text: int) -> None:
+        self.is_open &= self._cosines(text) <= self._too_similar
+
+    def _most_alike(self, text: int, others: list[int]) -> Ints:
+        texts = np.array(others, np.int64)
+        if not others or self._corpus.judge.is_none:
+            return texts[:0]
+        alike = likeness(self._corpus, texts, np.array([text]))[:, 0]
+        return nearest(texts, alike * (alike > _RELATED), _COMPARED)
+
+    def _repeated(self, text: int, *, surely: bool = False) -> int | None:
+        """The told text whose news this one gives again."""
+        corpus, told = self._corpus, np.array(self.told, np.int64)
+        cosines = (corpus.tfidf[told] @ dense_row(corpus.tfidf, text)).round(5)
+        near_copies = nearest(told, cosines * (cosines > self._too_similar), _COMPARED)
+        if corpus.judge.is_none:
+            return int(near_copies[0]) if len(near_copies) else None
+        asked = np.union1d(near_copies, self._most_alike(text, self.told))
+        same = corpus.answers.relate(text, asked)[:, Relation.SAME]
+        is_near_copy = np.isin(asked, near_copies)
+        is_news = corpus.answers.read(np.array([text])).news >= SOME_NEWS
+        repeats = is_news & (same >= (PROBABLE if surely else REPEATS))
+        repeats |= is_near_copy & (same >= _NEAR_COPY_REPEATS) & (not surely)
+        if not repeats.any():
             return None
-        givers = set(self._giving(fact).tolist())
-        later = (
-            pick.row for n, pick in self._taken if n in givers and pick.row > self.rows[candidate]
-        )
-        return min(later, default=None)
+        entry = int(asked[(repeats * (1 + same)).argmax()])
+        self._refusals[entry] += entry in near_copies
+        if self._refusals[entry] == _MOST_REFUSALS:
+            self._close_near_copies(entry)
+        return entry
+
+    def _successor(self, text: int) -> tuple[int | None, bool]:
+        """The later entry that updates or disputes it, and whether that is sure."""
+        corpus, found = self._corpus, self._last_words.get(text)
+        asked = self._most_alike(text, [each for each in self._entries if each > text])
+        asked = asked[is_within(corpus, asked, text, FOLLOW_UP_DAYS)]
+        asked = asked if found is None else np.array([found])
+        chances = overtaking(following(corpus, text, asked))
+        for later in nearest(asked, chances * (chances >= PROBABLE), _COMPARED).tolist():
+            if later > text and (later == found or is_believed(corpus, text, later)):
+                return later, is_sure(corpus, text, later)
+        return found, False
 
 
 def dropped_texts(corpus: Corpus, edits: Edits) -> Ints:
-    """All that give the news of a dropped post."""
+    """All that were found to give the news of a dropped post."""
     texts = np.unique(corpus.text_of[np.array(edits.drops, np.int64)])
-    traces = corpus.describer.trace(corpus, texts) if len(texts) else []
-    return np.concatenate([texts, *(trace.texts for trace in traces)])
-
-
-def select(
-    corpus: Corpus,
-    promise: Floats,
-    budget: Budget,
-    choose: Callable[[Selection], None],
-    edits: Edits = NO_EDITS,
-    too_similar: float = 0.6,
-) -> list[Pick]:
-    """What ``choose`` takes from a pool of the texts with the most ``promise``.
-
-    A flood of near-duplicates can fill a whole pool. It then starts again without them.
-    """
-    has_words = corpus.word_counts > 0
-    texts = np.flatnonzero(has_words | ~has_words.any())
-    room = budget.limit // (1 if budget.unit == "posts" else _WORDS_PER_POST)
-    size = min(max(room * _CANDIDATES_PER_ENTRY, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
-    picks: list[Pick] = []
-    for _ in range(_MOST_POOLS):
-        if not len(pool := _pool(corpus, texts, promise[texts], budget, size)):
-            break
-        choose(selection := Selection(corpus, pool, budget, edits, too_similar))
-        picks = selection.picks
-        is_full = selection.left <= (1 - _FULL_ENOUGH) * budget.limit
-        is_last = len(pool) < size or len(texts) == size
-        if is_full or is_last or selection.is_open[:size].mean() > 1 - _FULL_ENOUGH:
-            break
-        chosen = corpus.text_of[np.array([pick.row for pick in picks], np.int64)]
-        is_spent = np.zeros(len(promise), bool)
-        is_spent[selection.texts[~selection.is_open]] = True
-        for text in chosen[:_MOST_FLOODS]:
-            is_spent |= corpus.tfidf @ dense_row(corpus.tfidf, text) > too_similar
-        is_spent[chosen] = False
-        texts = texts[~is_spent[texts]]
-    return picks
-
-
-def _pool(corpus: Corpus, texts: Ints, promise: Floats, budget: Budget, size: int) -> Ints:
-    """So many of the best. Under a tight budget, those that are too long are passed over."""
-    is_tight, searched = budget.unit == "words" and budget.limit < _TIGHT_WORDS, size
-    while True:
-        pool = _most_promising(texts, promise, searched)
-        if is_tight:
-            pool = pool[budget.costs(corpus.posts, corpus.leads[pool]) <= budget.limit]
-        if len(pool) >= size or searched >= len(texts):
-            return pool[:size]
-        searched *= 8
-
-
-def _most_promising(texts: Ints, promise: Floats, size: int) -> Ints:
-    """The best first. Only those that may be among them are sorted."""
-    if len(texts) > size:
-        # Written with "not" so that NaN, which sorts last, can still fill the pool.
-        is_near = ~(-promise > np.partition(-promise, size)[size])
-        texts, promise = texts[is_near], promise[is_near]
-    return texts[np.argsort(-promise, kind="stable")[:size]]
+    return np.concatenate([texts, *(supporting_texts(corpus, text) for text in texts.tolist())])
 
 
 def take_in_order(selection: Selection) -> None:

@@ -28,7 +28,9 @@ _KIND_BY_METHOD: dict[str, Kind] = {
     "compose": "composer",
     "recognises": "reader",
     "describe": "describer",
+    **dict.fromkeys(("relate", "head", "skim"), "judge"),
     "connect": "source",
+    "read": "judge",  # Last, since a reader has one too.
 }
 
 
@@ -41,32 +43,37 @@ def check_stage(
     """Raise an AssertionError that lists each way in which a stage breaks its contract.
 
     ``stage`` is a registered name or a class. A reader needs an ``example`` file in its format,
-    and a source an ``example`` query.
+    and a source an ``example`` query. Stages of several kinds that share the name are all checked.
     """
     __tracebackhide__ = True
-    failures = []
-    with _registered(stage) as origin:
-        if origin.kind == "reader":
-            checks = reader_checks(origin, example)
-        elif origin.kind == "source":
-            checks = source_checks(origin, options or {}, example)
-        else:
-            choice = {"name": origin.name, **(options or {})}
-            stages = {"detector": "none", "ranker": _Noise.NAME, origin.kind: choice}
-            checks = pipeline_checks(origin.kind, Config().updated(stages))
-        for case, check in checks:
-            try:
-                with redirect_stdout(io.StringIO()) as printed:
-                    check()
-                require(not printed.getvalue(), "It prints into the results. Use mbsum.progress.")
-            except MbsumError as error:
-                failures.append(f"- {case}: {error}")
-    if failures:
-        raise AssertionError("\n".join([f"The {origin} breaks its contract.", *failures]))
+    with _registered(stage) as origins:
+        for origin in origins:
+            if failures := list(_failures(origin, options or {}, example)):
+                raise AssertionError("\n".join([f"The {origin} breaks its contract.", *failures]))
+
+
+def _failures(
+    origin: Registered, options: Mapping[str, Any], example: str | os.PathLike[str] | None
+) -> Iterator[str]:
+    if origin.kind == "reader":
+        checks = reader_checks(origin, example)
+    elif origin.kind == "source":
+        checks = source_checks(origin, options, example)
+    else:
+        choice = {"name": origin.name, **options}
+        stages = {"detector": "none", "ranker": _Noise.NAME, origin.kind: choice}
+        checks = pipeline_checks(origin.kind, Config().updated(stages))
+    for case, check in checks:
+        try:
+            with redirect_stdout(io.StringIO()) as printed:
+                check()
+            require(not printed.getvalue(), "It prints into the results. Use mbsum.progress.")
+        except MbsumError as error:
+            yield f"- {case}: {error}"
 
 
 @contextmanager
-def _registered(stage: str | type[Any]) -> Iterator[Registered]:
+def _registered(stage: str | type[Any]) -> Iterator[list[Registered]]:
     """The stage, and beside it a ranker for the checks that need one and do not test it."""
     registry = installed()
     before = registry.stages
@@ -76,16 +83,14 @@ def _registered(stage: str | type[Any]) -> Iterator[Registered]:
             kinds = [entry.kind for entry in before if entry.name == stage]
             if not kinds:
                 raise unknown("stage", stage, {entry.name for entry in before})
-            if len(set(kinds)) > 1:
-                raise OptionError(f"{stage!r} names two kinds of stage. Give the class instead.")
-            yield registry.find(kinds[0], stage)
+            yield [registry.find(kind, stage) for kind in kinds]
         else:
             kinds = [kind for method, kind in _KIND_BY_METHOD.items() if hasattr(stage, method)]
             if not kinds:
                 raise OptionError(f"{stage} has none of the methods {', '.join(_KIND_BY_METHOD)}.")
             origin = Registered(kinds[0], Stage(stage.__name__, "", stage), stage.__module__)
             registry.stages.append(origin)
-            yield origin
+            yield [origin]
     finally:
         registry.stages = before
 

@@ -1,4 +1,4 @@
-"""The checks of detectors, rankers, composers and describers."""
+"""The checks of detectors, rankers, composers, describers and judges."""
 
 import tomllib
 from collections.abc import Callable
@@ -55,10 +55,10 @@ def _result(kind: Kind, pipeline: Pipeline, corpus: Corpus) -> list[Any]:
         if kind == "ranker":
             results.append(scores.values.tolist())
             continue
-        # Only a describer has a part in turning picks into entries.
+        # Only these two have a part in turning picks into entries.
         chosen = (
             pipeline.compose(corpus, episodes, scores).entries
-            if kind == "describer"
+            if kind in ("describer", "judge")
             else pipeline.choose(corpus, episodes, scores).picks
         )
         is_tight = pipeline.budget.costs(corpus.posts, rows).max() > pipeline.budget.limit

@@ -19,7 +19,7 @@ from sklearn.decomposition import PCA
 from transformers import AutoTokenizer
 
 import mbsum
-from mbsum_editor.words.table import ANCHORS, CENTROIDS, WORDS
+from mbsum_editor.skim.table import ANCHORS, CENTROIDS, WORDS
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WIKIPEDIA_WORDS = "google-bert/bert-base-multilingual-cased"

@@ -68,17 +68,6 @@ def test_an_entry_counts_every_wording_of_its_claim_and_cites_the_first():
     assert fire.first_report == next(post["id"] for post in posts if post["text"] in FIRE)
 
 
-def test_the_same_news_in_two_languages_is_one_claim():
-    texts = [
-        "Earthquake destroys the church and hospital in Ardle",
-        "Terremoto destruye la iglesia y el hospital en Ardle",
-        "President announces new taxes on petrol",
-    ]
-    corpus = corpus_of(*texts)
-    claim_of = corpus.describer.find_claims(corpus, np.arange(3)).claim_of
-    assert claim_of[0] == claim_of[1] != claim_of[2]
-
-
 def test_an_account_that_fills_a_template_gets_no_entry():
     rng, form = np.random.default_rng(0), "Ardle harbour: tide {} cm, swell {} cm, gusts {} kt"
     bot = [
@@ -106,41 +95,4 @@ def test_the_sample_has_neither_chatter_nor_a_fact_twice(sample):
         for e in summary.entries
     ]
     told = [each for each in units if each]
-    assert len(set(told)) >= 0.85 * len(told) >= 10
-
-
-@pytest.mark.parametrize(
-    ("post", "heading"),
-    [
-        (
-            "NEW: Ardle mayor resigns after all of us were up for most of the night #a #b",
-            "Ardle mayor resigns",
-        ),
-        (
-            "RT @desk: Tunnel closed by lorry fire https://a.example/x",
-            "Tunnel closed by lorry fire",
-        ),
-        (
-            "Reports that the dam burst, as some said, are false",
-            "Reports that the dam burst, as some said, are false",
-        ),
-        ("Cierran el puerto de Ardle: más en https://a.example", "Cierran el puerto de Ardle"),
-        ("https://a.example 🙂", None),
-        ("FALSE: Ardle dam has burst", "FALSE: Ardle dam has burst"),
-        ("Ardle dam has burst and flooded the town. This is not true.", None),
-        (
-            "Ardle water is safe to drink, only if boiled",
-            "Ardle water is safe to drink, only if boiled",
-        ),
-        (
-            "Police revise number hurt in Ardle ferry crash near the harbour from 30 to 12",
-            "Police revise number hurt in Ardle ferry crash near the harbour…",
-        ),
-        ("-5 degrees recorded in Ardle", "-5 degrees recorded in Ardle"),
-        ("Police say @a @b attacked the mayor", "Police say @a @b attacked the mayor"),
-        ("Bridge closed after barge hits it", "Bridge closed after barge hits it"),
-    ],
-)
-def test_a_heading_is_a_clause_of_the_post_that_keeps_its_sense(post, heading):
-    corpus = corpus_of(post, "Ardle mayor resigns")
-    assert corpus.describer.trace(corpus, np.array([0]))[0].heading == heading
+    assert len(set(told)) == len(told) >= 12

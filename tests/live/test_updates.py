@@ -65,7 +65,7 @@ def test_a_budget_that_is_given_caps_the_additions(saved, before, fire, write):
 
 
 def test_a_correction_marks_the_entry_that_it_supersedes(stream):
-    rumour = next(record for record in stream if "tap water is contaminated" in record["text"])
+    rumour = next(record for record in stream if "DO NOT DRINK the tap water" in record["text"])
     denied = next(record["time"] for record in stream if "hoax" in record["text"].lower())
     early = [
         record for record in stream if record["time"] < min(denied, rumour["time"][:13] + ":99")

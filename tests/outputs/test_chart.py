@@ -109,12 +109,11 @@ def test_a_stretch_is_named_up_to_its_last_moment(start, end, name):
 
 
 def test_no_hidden_word_names_a_spike_or_the_stream():
-    posts = [
-        post | {"text": f"{post['text']} gull_77", "author": "gull_77"}
-        if post["episode"] != "background"
-        else post
-        for post in planted(0, episodes=1, size=300, chatter=400)
-    ]
+    posts = planted(0, episodes=1, size=300, chatter=400)
+    for number, post in enumerate(posts[400:]):
+        words = post["text"].split()
+        words.insert(number % 5, "gull_77")
+        post.update(text=" ".join(words), author="gull_77")
     summary = mbsum.run(posts, detector="kmeans", ranker="user")
     assert "gull_77" in summary.evidence.subject
     assert "gull_77" in next(iter(summary.evidence.volume.spikes.values()))

@@ -10,7 +10,7 @@ from mbsum.core.entries import Support
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.evidence import findings_of
 from mbsum.pipeline.findings import Coverage
-from mbsum.plugin.describing import ConfiguredDescriber
+from mbsum.plugin.judging import ConfiguredJudge
 from streams import START
 
 BARGE = [
@@ -42,12 +42,11 @@ def evidence_for(*chosen):
 
 
 def test_support_and_the_first_report_are_the_claims_and_not_the_episodes():
-    def trace(self, corpus, texts):
-        ids = corpus.posts["id"]
-        first, other = corpus.text_of[[ids.index_of("0:2"), ids.index_of("0:5")]]
-        return [mbsum.Trace("Barge", np.array([first, text, other]), first) for text in texts]
+    def relate(self, pairs):
+        same = {BARGE[n][2] for n in (2, 3, 5)}
+        return np.array([[1, 0, 0, 0] if {*pair} <= same else [0, 0, 0, 1] for pair in pairs])
 
-    with patch.object(ConfiguredDescriber, "trace", trace):
+    with patch.object(ConfiguredJudge, "relate", relate):
         found = evidence_for("0:3")
     assert (found.evidence.episode_accounts[0], found.entries[0].support) == (6, Support(4, 3))
     assert found.evidence.posts[found.entries[0].first_report].author == "cat"

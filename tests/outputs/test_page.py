@@ -10,6 +10,7 @@ import pytest
 import mbsum
 from mbsum.outputs import layout
 from mbsum.testing import awkward_streams
+from scripted import register
 from streams import planted, records
 
 
@@ -60,7 +61,7 @@ def test_an_entry_has_its_own_support_and_quotes_its_first_report(timeline):
         assert (str(entry.support) in article) == (entry.support.posts > 1)
         if entry.first_report != entry.id:
             first = timeline.evidence.posts[entry.first_report]
-            assert first.text[:100] in words_of(article.partition("First report")[2])
+            assert first.text[:100] in words_of(article.partition("Earliest found")[2])
             quoted += 1
     assert quoted
 
@@ -92,6 +93,27 @@ def test_the_title_is_given_or_comes_from_the_stream(texts, options, title):
     page = mbsum.run(records(*texts), **stages, **options).render("html")
     expected = f"{title}, 1 March 2024" if title else options["title"]
     assert unescape(re.search("<h1[^>]*>([^<]*)</h1>", page)[1]) == expected
+
+
+@pytest.mark.parametrize(
+    ("form", "subject"),
+    [
+        ("{} 展开全文c", ()),
+        ("{} (Sent via Chirpy app)", ()),
+        ("Newsflash: {}", ()),
+        ("Nimbus {}", ("Nimbus",)),
+    ],
+)
+def test_boilerplate_is_never_the_title(form, subject, monkeypatch):
+    class Headings:
+        def head(self, texts):
+            return [text.removeprefix("Newsflash: ")[:20] for text in texts]
+
+    register(monkeypatch, Headings)
+    posts = enumerate(planted(0, episodes=0, chatter=60))
+    texts = [form.format(" ".join(post["text"].split()[n % 4 :])) for n, post in posts]
+    options = {"detector": "none", "ranker": "user", "composer": "top", "judge": "scripted"}
+    assert mbsum.run(records(*texts), **options).evidence.subject == subject
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,9 @@ def test_no_format_holds_a_secret_and_the_choice_is_the_same():
 
 def test_the_output_does_not_depend_on_the_handles_so_no_guess_can_be_tested():
     def output(posts):
-        return mbsum.run(posts, detector="none", ranker="user").pseudonymised().render("json")
+        # A judge cannot know that a bare word is a handle, and reads it as any other.
+        summary = mbsum.run(posts, detector="none", ranker="user", judge="none")
+        return summary.pseudonymised().render("json")
 
     renamed = json.loads(json.dumps(exposed()).replace("zq", "zr").replace("ZQ", "ZR"))
     assert output(exposed()) == output(renamed)

@@ -8,6 +8,7 @@ import pytest
 
 import mbsum
 from mbsum.core.budget import count_words
+from mbsum.plugin.claims.support import supporting_texts
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ def test_a_drop_is_refilled_with_other_news(plain, composer):
     [added] = ids(after) - ids(before)
     text, other = (corpus.text_of[[corpus.posts["id"].index_of(i)]] for i in (dropped.id, added))
     assert len(after.entries) == 6
-    assert other[0] not in corpus.describer.trace(corpus, text)[0].texts
+    assert other[0] not in supporting_texts(corpus, int(text[0]))
 
 
 def test_edits_and_the_title_are_saved_and_later_ones_add_to_them(plain, tmp_path):

@@ -55,7 +55,7 @@ class Folds:
         for other in others:
             pipeline.detect(other.corpus)  # Here, so that it does not count as training time.
         try:
-            key = key_of(config, "describer", "detector", "ranker"), others
+            key = key_of(config, "describer", "judge", "detector", "ranker"), others
             model, seconds = self._models.get(key, lambda: pipeline.train(others))
         except InputError as error:
             fold = _as_it_is(topic, config, "shipped", f"Retraining it failed: {error}")

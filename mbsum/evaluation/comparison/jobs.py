@@ -74,7 +74,7 @@ class Scoring:
         fold = self.folds.leaving_out(judge.topic, config)
         episodes, detecting = detections.of(config, corpus)
         pipeline = sharing.SharingStages(fold.applied_to(config), detections)
-        key = sharing.key_of(config, "describer", "detector", "ranker")
+        key = sharing.key_of(config, "describer", "judge", "detector", "ranker")
         scores, ranking = rankings.get(key, lambda: pipeline.rank(corpus, episodes))
         analysis, composing = sharing.timed(lambda: pipeline.choose(corpus, episodes, scores))
         passages = Passage.of_posts(corpus.posts, analysis.rows)

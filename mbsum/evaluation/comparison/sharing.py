@@ -69,7 +69,7 @@ class Detections:
         config = _with_count(config, _true_count(topic))
         # Every stage shares these views, so the first to run should not pay for them.
         _ = corpus.tfidf, corpus.clock, corpus.accounts
-        key = key_of(config, "describer", "detector")
+        key = key_of(config, "describer", "judge", "detector")
         return self.memos[topic].get(key, lambda: Stages(config).detect(corpus))
 
 

@@ -25,6 +25,7 @@ Pipelines: TypeAlias = (
 """One pipeline, several, or several by name."""
 
 _BASELINES = ("none+lexrank+top", "none+popularity+top", "kmeans+centroid")
+_AS_PUBLISHED = ",judge=none"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class System:
 def usual_pipelines() -> list[str]:
     """Those that can be built, so that one faulty plugin does not stop the rest."""
     usable = []
-    for choice in ("default", *presets(), *_BASELINES):
+    for choice in ("default", *presets(), *(each + _AS_PUBLISHED for each in _BASELINES)):
         try:
             Stages(pipeline_config(choice))
             usable.append(choice)
@@ -55,6 +56,8 @@ def pipeline_config(choice: PipelineChoice) -> Config:
     """In ``kmeans+lexrank``, each part overrules the defaults and the parts before it."""
     if not isinstance(choice, str) or Path(choice).suffix in (".toml", ".json"):
         return Config.load(choice)
+    if choice.endswith(_AS_PUBLISHED):
+        return pipeline_config(choice.removesuffix(_AS_PUBLISHED)).updated({"judge": "none"})
     stages = [entry for entry in installed().stages if entry.kind in SLOTS]
     config = Config()
     for position, part in enumerate(map(str.strip, choice.split("+"))):
@@ -92,10 +95,12 @@ def pipeline_systems(pipelines: Pipelines, seed: int | None) -> list[System]:
 def has_option(config: Config, key: str) -> bool:
     """Whether a key such as ``detector.episodes`` means anything to this pipeline."""
     slot, option, *_ = *key.replace("-", "_").split("."), ""
+    if slot == "judge" and not option:
+        return True
     return slot in Reading.__annotations__ or any(
         option in options_of(installed().find(kind, getattr(config, kind).name).load())
         for kind in KINDS
-        if kind == slot and kind in SLOTS
+        if kind == slot and kind in (*SLOTS, "judge")
     )
 
 

@@ -82,7 +82,7 @@ def _system(comparison: Comparison, system: System) -> dict[str, Any]:
     return {
         "name": system.name,
         "role": system.role,
-        "config": {key: config[key] for key in (*SLOTS, "seed")} if config else None,
+        "config": {key: config[key] for key in (*SLOTS, "judge", "seed")} if config else None,
         "path": system.path,
         "means": {measure: mean for measure, mean in means.items() if mean},
         "topics": comparison.outcomes_of(system.name),

@@ -1,7 +1,7 @@
 """From what was found in a sample to what holds for the whole stream.
 
-Each entry's copies, support and first report are looked for in every partition. Episodes exist only
-in the sample, so their sizes are estimates.
+The judge found each entry's supporting texts in the sample, and their copies are counted in every
+partition. Episodes exist only in the sample, so their sizes are estimates.
 """
 
 from collections.abc import Collection
@@ -25,7 +25,7 @@ from mbsum.pipeline.findings import Coverage, Findings, InputCounts, stories_amo
 from mbsum.pipeline.partitions.sampling import Sample
 from mbsum.pipeline.partitions.stream import Accounts, Stream, in_order, posts_in
 from mbsum.pipeline.volume import Volume
-from mbsum.plugin.describing import ConfiguredDescriber
+from mbsum.plugin.claims.support import supporting_texts
 
 
 def recounted(
@@ -33,7 +33,7 @@ def recounted(
 ) -> Findings:
     """The ``published`` entries keep any backing that only an earlier run's files showed."""
     census, posts, labels = stream.census, found.corpus.posts, found.episodes.labels
-    chosen = posts.frame[found.rows].with_columns(luck=pl.lit(0.0))
+    chosen = _wordings(found)
     traces = [_Traced.nothing(entry) for entry in found.entries]
     handles: set[str] = set()
     for more, named in stream.each("Tracing the entries", _search, chosen, _shown_text(found)):
@@ -113,6 +113,18 @@ class _Traced:
         )
 
 
+def _wordings(found: Findings) -> pl.DataFrame:
+    """For each ``entry``, its own post and then one for each text that supports it."""
+    corpus = found.corpus
+    rows = [
+        [row, *corpus.leads[supporting_texts(corpus, int(corpus.text_of[row]))].tolist()]
+        for row in found.rows.tolist()
+    ]
+    entries = pl.Series([entry for entry, own in enumerate(rows) for _ in own], dtype=pl.Int64)
+    posts = corpus.posts.frame[np.array([row for own in rows for row in own], np.int64)]
+    return posts.with_columns(luck=pl.lit(0.0), entry=entries)
+
+
 def _shown_text(found: Findings) -> str:
     """With every recurring term, since any may come to name a spike of the chart."""
     posts = (*found.entries, *found.evidence.posts.values())
@@ -122,10 +134,10 @@ def _shown_text(found: Findings) -> str:
 
 
 def _search(
-    partition: Path, config: Config, chosen: pl.DataFrame, shown: str
+    partition: Path, _: Config, chosen: pl.DataFrame, shown: str
 ) -> tuple[list[_Traced], list[str]]:
     own = posts_in(partition)
-    return _trace(own, config, chosen) if chosen.height else [], _handles_in(shown, own)
+    return _trace(own, chosen) if chosen.height else [], _handles_in(shown, own)
 
 
 def _handles_in(shown: str, posts: pl.DataFrame) -> list[str]:
@@ -138,21 +150,21 @@ def _handles_in(shown: str, posts: pl.DataFrame) -> list[str]:
     return handles.filter(handles.str.to_lowercase().str.extract(word, 0).is_in(words)).to_list()
 
 
-def _trace(own: pl.DataFrame, config: Config, chosen: pl.DataFrame) -> list[_Traced]:
-    """A partition is a fair sample, so the describer can judge in it as in any stream."""
-    frame = in_order([own, chosen])
-    corpus = Corpus(Posts(frame.select(*SCHEMA)), ConfiguredDescriber(config.describer))
-    ids, text_of = frame["id"], corpus.text_of
+def _trace(own: pl.DataFrame, chosen: pl.DataFrame) -> list[_Traced]:
+    frame = in_order([own, chosen.drop("entry")])
+    corpus, ids = Corpus(Posts(frame.select(*SCHEMA))), frame["id"]
     is_own = ~ids.is_in(chosen["id"].filter(~chosen["id"].is_in(own["id"].implode())).implode())
-    rows = np.array([ids.index_of(id_) for id_ in chosen["id"]])
-    traces = corpus.describer.trace(corpus, text_of[rows])
-    firsts = posts_at(corpus.posts, np.minimum(corpus.leads[[t.first for t in traces]], rows))
-    found = []
-    for row, trace, first in zip(rows, traces, firsts, strict=True):
-        supporting = np.flatnonzero(np.isin(text_of, trace.texts) & is_own.to_numpy())
-        copies = int((text_of[supporting] == text_of[row]).sum())
+    chosen = chosen.join(frame.select("id").with_row_index("row"), "id", maintain_order="left")
+    found, text_of = [], corpus.text_of
+    for wordings in chosen.partition_by("entry", maintain_order=True):
+        texts = text_of[wordings["row"].to_numpy()]
+        giving = np.flatnonzero(np.isin(text_of, texts))
+        supporting = giving[is_own.to_numpy()[giving]]
+        copies = int((text_of[supporting] == texts[0]).sum())
         accounts = Accounts.of(frame["author"].gather(supporting))
-        found.append(_Traced(copies, len(supporting), accounts, first))
+        found.append(
+            _Traced(copies, len(supporting), accounts, *posts_at(corpus.posts, giving[:1]))
+        )
     return found
 
 

@@ -18,6 +18,12 @@ def mbsum_rankers() -> list[Stage]:
 
 
 @hookimpl
+def mbsum_judges() -> list[Stage]:
+    description = "No headings, links or support, and no repeats but near-copies"
+    return [Stage("none", description, "mbsum.plugin.bundled.no_judge:NoJudge")]
+
+
+@hookimpl
 def mbsum_readers() -> list[Stage]:
     """In the order in which they are tried, after those of plugins."""
     readers = {

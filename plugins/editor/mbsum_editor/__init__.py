@@ -8,8 +8,19 @@ def mbsum_describers() -> list[Stage]:
     return [
         Stage(
             "editor",
-            "Kinds of post, moments, claims and their corrections",
+            "Moments, salience and key terms, from the words that surge",
             "mbsum_editor.describer:EditorDescriber",
+        )
+    ]
+
+
+@hookimpl
+def mbsum_judges() -> list[Stage]:
+    return [
+        Stage(
+            "editor",
+            "A small multilingual transformer, which runs offline",
+            "mbsum_editor.judge.judge:EditorJudge",
         )
     ]
 

@@ -18,32 +18,19 @@ distributed = pytest.importorskip("distributed")
 
 MORTAL = """
 import os, signal
-from dataclasses import dataclass
 from pathlib import Path
 
 import mbsum
-from mbsum_editor.describer import EditorDescriber
 
 MARKS = Path(__file__).with_name("marks")
-
-@dataclass(frozen=True)
-class Mortal:
-    spared: int = 0
-
-    def trace(self, corpus, texts):
-        if os.getpid() != self.spared and not (MARKS / "died").exists():
-            (MARKS / "died").touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-        return EditorDescriber().trace(corpus, texts)
 
 class Witness:
     def recognises(self, source):
         (MARKS / f"read-{os.getpid()}").touch()
+        if os.getpid() != SPARED and not (MARKS / "died").exists():
+            (MARKS / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
         return False
-
-@mbsum.hookimpl
-def mbsum_describers():
-    return [mbsum.Stage("mortal", "", Mortal)]
 
 @mbsum.hookimpl
 def mbsum_readers():
@@ -103,10 +90,9 @@ def test_workers_read_and_split_one_stream_and_outlive_the_loss_of_one(address, 
     (folder := tmp_path / "parts").mkdir()
     for number, part in enumerate(mbsum.read(mbsum.SAMPLE).frame.iter_slices(1000)):
         part.write_parquet(folder / f"{number}.parquet")
-    (tmp_path / "mortal.py").write_text(MORTAL)
+    (tmp_path / "mortal.py").write_text(MORTAL.replace("SPARED", str(os.getpid())))
     mbsum.load_plugin(tmp_path / "mortal.py")
-    describer = {"name": "mortal", "spared": os.getpid()}
-    run = partial(mbsum.run, folder, describer=describer, budget="5posts", max_posts=2500)
+    run = partial(mbsum.run, folder, budget="5posts", max_posts=2500)
     survived = run(dask=address)
     assert survived.input.sampled
     assert {path.name.partition("-")[0] for path in (tmp_path / "marks").iterdir()} == {

@@ -1,4 +1,1 @@
-"""The default composer. It tells the notable `events` first, and then further `developments`.
-
-`worth` is the learned value of each candidate, on which both build.
-"""
+"""The default composer: `coverage` chooses by the `merit` of the texts on a `shortlist`."""

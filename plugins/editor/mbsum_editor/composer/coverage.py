@@ -16,19 +16,18 @@ from mbsum import (
     Scores,
     Selection,
     option,
-    percentiles,
-    rank_within,
     select,
+    sum_by,
 )
-from mbsum_editor.composer.candidates import Candidates, eventfulness, standing
-from mbsum_editor.composer.developments import tell_developments
-from mbsum_editor.composer.events import tell_events
-from mbsum_editor.composer.updates import tell_news
-from mbsum_editor.composer.worth import news_odds
+from mbsum_editor.composer.bars import NOTABLE_MOMENT, bar_for_news, is_fresh, is_news
+from mbsum_editor.composer.merit import WEIGHTS, Candidates, weighed
+from mbsum_editor.composer.shortlist import promise, standing, with_forerunners
+from mbsum_editor.moments.breaking import breaking_moments
 
 _USUAL_SCORE_WEIGHT = 3.0
-_EVENT_PROMISE = 8.0
-"""Enough to lift a notable moment's best texts above any that are merely well worded."""
+_READ_IN_AN_UPDATE = 80
+_OF_A_MOMENT = "It tells one of the moments at which the stream's words changed most."
+_NEWS = "It gives news that no other entry does."
 
 
 @dataclass(frozen=True)
@@ -43,15 +42,18 @@ class CoverageComposer:
     def compose(
         self, corpus: Corpus, episodes: Episodes, scores: Scores, budget: Budget, edits: Edits
     ) -> list[Pick]:
-        ranked = self._ranked(corpus, scores)
+        ranked = self.score_weight / _USUAL_SCORE_WEIGHT * standing(corpus, scores)
+        importance: dict[int, float] = {}
 
         def choose(selection: Selection) -> None:
-            candidates = Candidates.of(corpus, episodes, selection, ranked)
-            tell_events(candidates)
-            tell_developments(candidates)
+            candidates = Candidates.of(corpus, selection, episodes.moments, ranked)
+            take_the_best(selection, candidates, WEIGHTS["choice"])
+            own = weighed(candidates.signs, WEIGHTS["importance"])
+            importance.update(zip(selection.rows.tolist(), own.tolist(), strict=True))
 
-        promise = _promise(corpus, episodes, ranked)
-        return select(corpus, promise, budget, choose, edits, self.too_similar)
+        promising = promise(corpus, episodes.moments, ranked)
+        picks = select(corpus, promising, budget, choose, edits, self.too_similar)
+        return _weightiest_first(picks, importance)
 
     def update(
         self,
@@ -61,21 +63,45 @@ class CoverageComposer:
         edits: Edits,
         is_new: Bools,
     ) -> list[Pick]:
-        def ranked() -> Floats:
-            return self._ranked(corpus, rank())
+        """The same choice among the new texts, with a bar in place of a full budget."""
+        moments, is_new_text = breaking_moments(corpus, is_new, edits), is_new[corpus.leads]
+        unranked, fresh = np.zeros(len(corpus.leads)), np.flatnonzero(is_new_text)
+        order = np.argsort(-promise(corpus, moments, unranked)[fresh].round(4), kind="stable")
+        texts = with_forerunners(corpus, fresh[order[:_READ_IN_AN_UPDATE]], is_new_text)
+        selection = Selection(corpus, texts, budget, edits, self.too_similar)
+        selection.is_open &= is_new_text[selection.texts]
+        # New copies may bear out a denial that one stranger gave before.
+        selection.follow_up(sum_by(corpus.text_of, is_new * 1) > 0)
+        if selection.is_open.any():
+            candidates = Candidates.of(corpus, selection, moments, unranked)
+            take_the_best(selection, candidates, WEIGHTS["choice"], bar_for_news(corpus, selection))
+        return selection.picks
 
-        return tell_news(corpus, ranked, budget, edits, is_new, self.too_similar)
 
-    def _ranked(self, corpus: Corpus, scores: Scores) -> Floats:
-        trust = self.score_weight / _USUAL_SCORE_WEIGHT
-        return trust * standing(percentiles(scores.values[corpus.leads]))
+def take_the_best(
+    selection: Selection,
+    candidates: Candidates,
+    weights: dict[str, float],
+    bar: Floats | None = None,
+) -> None:
+    """One after another, the candidate with the most merit, until no news is left that fits."""
+    has_room_for_all = bar is None and selection.costs.sum() <= selection.limit
+    is_waiting = selection.is_open
+    while (is_waiting := is_waiting & selection.is_open).any():
+        told = candidates.moments[[*selection.settled, *selection.taken]]
+        signs = candidates.given(selection.novelty, told)
+        merit = weighed(signs, weights)
+        is_waiting &= is_news(selection, signs) & is_fresh(selection, signs) | has_room_for_all
+        is_waiting &= bar is None or weighed(signs, WEIGHTS["importance"]) >= bar
+        if is_waiting.any():
+            best = int(np.where(is_waiting, merit, -np.inf).argmax())
+            selection.take(best, _OF_A_MOMENT if signs["moment"][best] > NOTABLE_MOMENT else _NEWS)
 
 
-def _promise(corpus: Corpus, episodes: Episodes, ranked: Floats) -> Floats:
-    """Which texts are worth a close look. A moment's lesser ones give way to other moments'."""
-    moments, own = episodes.moments, news_odds(corpus) + np.log(corpus.copies) + ranked / 2
-    inside = np.flatnonzero(moments.of_text >= 0)
-    of_text, fit = moments.of_text[inside], moments.fit[inside]
-    lifted = own[inside] + _EVENT_PROMISE * eventfulness(moments.salience[of_text], fit)
-    own[inside] = np.maximum(lifted - 2 * np.log1p(rank_within(of_text, lifted)), own[inside])
-    return own
+def _weightiest_first(picks: list[Pick], importance: dict[int, float]) -> list[Pick]:
+    """The last word on some news is as weighty as that news, and comes before it."""
+    weights = {pick.row: importance.get(pick.row, -np.inf) for pick in picks}
+    outdated = {p.row: p.superseded_by for p in picks if p.superseded_by is not None and p.is_sure}
+    for row, later in sorted(outdated.items()):
+        weights[later] = max(weights[later], weights[row])
+    return sorted(picks, key=lambda pick: (pick.row in outdated, -weights[pick.row]))

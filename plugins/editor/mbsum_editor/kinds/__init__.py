@@ -1,1 +1,0 @@
-"""What kind of post each text is, from its words and from how its account posts."""

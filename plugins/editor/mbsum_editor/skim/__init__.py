@@ -1,0 +1,1 @@
+"""A quick guess at the kind of every text, from its words and from how its account posts."""

@@ -1,1 +1,0 @@
-"""Fitting the editor's weights to the labels. Run ``python -m mbsum_editor.training``."""
