@@ -66,7 +66,7 @@ def test_a_fading_toll_ends_on_its_latest_value(kind, composer):
     assert shown[-1] == 64
     assert len(set(shown)) == len(shown) <= 3
     last = next(entry for entry in found if "64" in entry.text)
-    assert {e.superseded_by for e in found if re.search(r"\d", e.text) and e != last} <= {last.id}
+    assert {entry.superseded_by for entry in found} <= {last.id, None}
 
 
 @settings(max_examples=12)

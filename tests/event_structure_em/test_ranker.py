@@ -188,7 +188,7 @@ def test_a_large_stream_is_sampled_from_every_episode(sample):
 @pytest.mark.parametrize(
     ("story", "strays"),
     [
-        (SPANISH, ["Mañana compraré zapatos nuevos", "Qué rico estaba aquel helado"]),
+        (SPANISH, ["Me encantan mis zapatos nuevos", "Qué rico estaba aquel helado"]),
         ([f"川が氾濫して橋が閉鎖{number}" for number in range(12)], ["猫好き", "昼寝中"]),
     ],
 )

@@ -11,8 +11,8 @@ from mbsum.core.kinds import PostKind
 from mbsum.plugin.claims.nearness import is_within, likeness, near_in_words, nearest
 from mbsum.plugin.claims.support import supporting_rows, supporting_texts
 
-PROBABLE, SURE = 0.7, 0.9
-"""A probable follow-up gets in as an entry. Only a sure one is linked."""
+PROBABLE, SURE, _LINKED = 0.7, 0.9, 0.95
+"""The chances at which a follow-up joins a first summary, joins a published one, and is linked."""
 _WORDINGS, _AGREED = 3, 0.85
 _PROPOSALS, _MOST_STEPS, _MOST_TRIED = 3, 4, 3
 _RELATED = 0.15
@@ -135,7 +135,7 @@ def is_sure(corpus: Corpus, text: int, later: int) -> bool:
     """Whether readers may be shown a link. One stranger's denial is never enough for that."""
     chances = corpus.answers.relate(text, later)
     is_update = bool(chances[0, Relation.UPDATES] > chances[0, Relation.CONTRADICTS])
-    if overtaking(chances)[0] < SURE or not _holds_in_other_words(corpus, text, later):
+    if overtaking(chances)[0] < _LINKED or not _holds_in_other_words(corpus, text, later):
         return False
     return is_update or is_believed(corpus, text, later)
 

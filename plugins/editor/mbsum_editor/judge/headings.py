@@ -6,7 +6,7 @@ import regex
 from mbsum import LINK_PATTERN, Floats
 from mbsum_editor.judge.pieces import Pieces
 
-_SURE = 0.2
+_SURE = 0.5
 _LETTER = r"[[\w]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 _WITHIN_WORD = regex.compile(
     rf"(?<={_LETTER}|[#@$]|\d[.,])(?={_LETTER})|(?<=\d)(?=[.,]\d)", regex.V1
