@@ -1,12 +1,11 @@
 """The commands as functions."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, cast, overload
 
 from mbsum.core.corpus import Corpus
 from mbsum.core.entries import Entry
@@ -17,24 +16,33 @@ from mbsum.core.numbering import warm_up
 from mbsum.core.picks import NO_EDITS, Edits
 from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
+from mbsum.engine.advancing import advance, stages_for
+from mbsum.engine.pseudonyms import published
+from mbsum.engine.reading import Samples, found_in
+from mbsum.engine.states import (
+    State,
+    earlier_inputs,
+    is_of,
+    is_own_input,
+    marked_as_new,
+    new_ids,
+    remaining_inputs,
+    to_repeat,
+    to_update,
+)
+from mbsum.engine.streams import edit_stream
 from mbsum.inputs.inspection import Inspection
-from mbsum.inputs.loading import Input, Records, inspect_posts, read_posts, require_posts
+from mbsum.inputs.loading import Input, inspect_posts, read_posts
 from mbsum.inputs.settings import Reading
 from mbsum.outputs.summary import Summaries, Summary
-from mbsum.pipeline.analysis import Analysis
-from mbsum.pipeline.config import Config
+from mbsum.pipeline.config import UNNAMED, Config
 from mbsum.pipeline.evidence import findings_of
-from mbsum.pipeline.findings import Findings
-from mbsum.pipeline.groups import run_groups
-from mbsum.pipeline.outside import analyse_matching
 from mbsum.pipeline.parallel.workers import Workers
-from mbsum.pipeline.partitions.opening import opened
+from mbsum.pipeline.sample import Sample
 from mbsum.pipeline.stages import Stages
-from mbsum.plugin import stage_files
 
 if TYPE_CHECKING:
     from mbsum.evaluation.comparison.datasets import Paths
-    from mbsum.live.saved import Saved
 
 PathLike: TypeAlias = str | os.PathLike[str]
 StageChoice: TypeAlias = str | Mapping[str, Any]
@@ -48,35 +56,30 @@ class Pipeline(Stages):
 
     def run(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Summary:
         """Summarise these posts as one stream: reading, filtering and grouping come before."""
-        if corpus.posts.unmatched is not None and edits == NO_EDITS:
-            return self._published(lambda: findings_of(analyse_matching(corpus, self), self.config))
-        return self._published(lambda: findings_of(self.analyse(corpus, edits), self.config))
 
-    def _published(self, find: Callable[[], Findings]) -> Summary:
-        if not self.config.pseudonymise:
-            return Summary.of(find())
-        with stage_files.withholding() as withheld:
-            summary = Summary.of(find()).pseudonymised()
-        if withheld:
-            # No file of an unknown layout can be masked, but one made from masked posts is safe.
-            self.analyse(summary.corpus)
-        return summary
+        def advanced() -> State:
+            if edits != NO_EDITS:
+                return Summary.of(findings_of(self.analyse(corpus, edits), self.config))
+            return advance(None, Samples(Sample(corpus)), self, Workers())
+
+        return cast(Summary, published(advanced, self)[1])
 
     def compose(
         self, corpus: Corpus, episodes: Episodes, scores: Scores, edits: Edits = NO_EDITS
     ) -> Summary:
-        return self._summary(self.choose(corpus, episodes, scores, edits))
+        return Summary.of(findings_of(self.choose(corpus, episodes, scores, edits), self.config))
 
     def edit(self, summary: Summary) -> Summary:
         """A summary from the same stages and budget, with this config's pins, drops and title.
 
-        Only the composer runs, and only for a drop that it has not seen.
+        Only the composer runs, and only for a drop that it has not seen. A sampled summary's files
+        are read again, since an edit may need any of their posts.
         """
-        summary.require_every_post("edit it without a new run")
-        return self._summary(self.revise(summary.analysis))
-
-    def _summary(self, analysis: Analysis) -> Summary:
-        return Summary.of(findings_of(analysis, self.config))
+        if not summary.input.sampled:
+            return Summary.of(edit_stream(summary, self))
+        state = summary if summary.memory.is_updated else None
+        given = remaining_inputs(summary) if state else self.config.found_input()
+        return cast(Summary, _advanced(state, given, self.config, Workers()))
 
 
 def read(posts: Input, *, config: Settings = None, **reading: Unpack[Reading]) -> Posts:
@@ -105,7 +108,7 @@ class _Options(Reading, total=False):
     title: str | None
     pin: Ids
     drop: Ids
-    update: "PathLike | Summary | Summaries | Saved | None"
+    update: PathLike | Summary | Summaries | None
     top_groups: int | None
     max_posts: int | None
     config: Settings
@@ -134,7 +137,7 @@ def run(
     title: str | None = None,
     pin: Ids = None,
     drop: Ids = None,
-    update: "PathLike | Summary | Summaries | Saved | None" = None,
+    update: PathLike | Summary | Summaries | None = None,
     group_by: str | None = None,
     top_groups: int | None = None,
     max_posts: int | None = None,
@@ -163,43 +166,61 @@ def run(
     edits = {"title": title, "pin": pin, "drop": drop}
     limits = {"budget": budget, "max_posts": max_posts}
     changes = {**stages, **reading, **groups, **edits, **limits, "seed": seed}
-    workers = Workers(jobs, dask)
-    if update is not None:
-        from mbsum.live.saved import Saved
-
-        saved = Saved.of(update)
-        settings = saved.config.overlaid(config).updated(changes)
-        is_capped = budget is not None or settings.budget != saved.config.budget
-        return saved.updated(
-            posts, _paths([] if posts is None else posts), settings, workers, is_capped=is_capped
-        )
-    settings = Config.load(config).updated(changes)
-    if posts is None:
-        posts = settings.found_input()
-        if not posts:
-            raise InputError("There is no input. Give posts, or mbsum.SAMPLE to try it out.")
-    settings = replace(settings, input=()).updated({"input": _paths(posts)})
-    given = posts.posts if isinstance(posts, Corpus) else posts
-    if settings.group_by:
-        summaries = Summaries.gathering(*run_groups(given, settings, workers))
-        return summaries.pseudonymised() if settings.pseudonymise else summaries
-    if settings.top_groups:
-        raise OptionError("--top-groups is for groups. Add --group-by COLUMN, or leave it out.")
-    pipeline = Pipeline(settings)
-    Thread(target=warm_up).start()
-    if isinstance(given, Posts):
-        found = read_posts(given, settings)
+    state = None if update is None else to_update(update)
+    settings = (state.config if state else Config()).overlaid(config).updated(changes)
+    is_capped = budget is not None or (state is not None and settings.budget != state.config.budget)
+    if state and settings.group_by != state.config.group_by:
+        raise OptionError("An update keeps the summary's groups. Leave out --group-by.")
+    repeated = None if state else to_repeat(settings)
+    if repeated and is_own_input(repeated, None if posts is None else _paths(posts)):
+        state, is_capped = repeated, False
+    if state:
+        posts, names = _with_earlier_files([] if posts is None else posts, state)
     else:
-        with opened(given, pipeline.config, workers) as stream:
-            if not isinstance(stream, Records):
-                from mbsum.pipeline.partitions.running import summarise
+        posts = settings.found_input() if posts is None else posts
+        if not settings.input and isinstance(posts, list) and not posts:
+            raise InputError("There is no input. Give posts, or mbsum.SAMPLE to try it out.")
+        names = _paths(posts)
+    settings = replace(settings, input=(), saved_in=None).updated({"input": names})
+    return _advanced(state, posts, settings, Workers(jobs, dask), repeated, is_capped)
 
-                return pipeline._published(partial(summarise, stream, pipeline))
-            found = require_posts(stream.settled()[0])
-        del stream  # The records take as much memory as the posts.
-    if not isinstance(posts, Corpus):
-        return pipeline.run(Corpus(found))
-    return pipeline.run(posts if found is given else Corpus(found, topic=posts.topic))
+
+def _advanced(
+    state: State | None,
+    posts: Input | Corpus,
+    config: Config,
+    workers: Workers,
+    repeated: State | None = None,
+    is_capped: bool = False,
+) -> State:
+    """``repeated`` is gone on from if these prove to be its posts, and keeps its marks."""
+    stages = stages_for(config)
+    Thread(target=warm_up).start()
+
+    def advanced() -> State:
+        with found_in(posts, stages.config, workers, state) as found:
+            start, has_cap = state, is_capped
+            if repeated and not state and is_of(repeated, found.by_time):
+                start, has_cap = repeated, not repeated.memory.is_updated
+            after = advance(start, found.samples(start), stages, workers, is_capped=has_cap)
+        if start and start is repeated:
+            return marked_as_new(after, new_ids(start) | new_ids(after))
+        return after
+
+    return published(advanced, stages)[1]
+
+
+def _with_earlier_files(
+    given: Input | Corpus, state: State
+) -> tuple[Input | Corpus, list[PathLike]]:
+    """The posts for an update, and the paths to save with it."""
+    items, paths = list(given) if isinstance(given, list | tuple) else [given], _paths(given)
+    if not all(isinstance(item, str | os.PathLike) or hasattr(item, "read") for item in items):
+        return given, paths
+    earlier = earlier_inputs(state, paths)
+    is_complete = 0 < len(remaining_inputs(state)) == len(state.config.input)
+    is_complete &= UNNAMED not in paths and len(paths) == len(items)
+    return [*items, *earlier], [*{*paths, *earlier, *[UNNAMED] * (not is_complete)}]
 
 
 def watch(
@@ -210,16 +231,22 @@ def watch(
     format: str | None = None,
     every: float = 1,
     once: bool = False,
+    state: PathLike | None = None,
 ) -> Iterator[Entry]:
     """Keep ``output`` current as files and folders grow, and yield each new entry.
 
-    It goes on where the last watch of that output stopped. With ``once``, it ends when it has
+    It goes on where the last watch of that output stopped, with its settings unless ``config``
+    changes them. ``state`` is the folder for what it remembers. With ``once``, it ends when it has
     caught up.
     """
     from mbsum.live.watching import Watch
 
+    def configure(start: Config) -> Config:
+        return start.overlaid(config.changes() if isinstance(config, Config) else config)
+
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    watching = Watch([os.fspath(p) for p in paths], Path(output), Config.load(config), format)
+    folder = None if state is None else Path(state)
+    watching = Watch([os.fspath(path) for path in paths], Path(output), configure, format, folder)
     return (entry for _, entry in watching.entries(every, once=once))
 
 
@@ -242,4 +269,4 @@ def _paths(posts: Input | Corpus) -> list[PathLike]:
     """The input's paths, and "-" if there is more beside them, so that no rerun leaves it out."""
     items = posts if isinstance(posts, list | tuple) else [posts]
     paths = [item for item in items if isinstance(item, str | os.PathLike)]
-    return [*paths, "-"] if 0 < len(paths) < len(items) else paths
+    return [*paths, UNNAMED] if 0 < len(paths) < len(items) else paths

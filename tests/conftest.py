@@ -23,6 +23,14 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 
+@pytest.fixture(autouse=True)
+def own_settings_folder(tmp_path_factory, monkeypatch):
+    """Watches and the explorer keep files there, and must not touch the real one."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder := tmp_path_factory.mktemp("settings")))
+    monkeypatch.setattr("mbsum.live.folders.get_app_dir", lambda name: folder / name)
+    return folder
+
+
 @pytest.fixture(scope="session")
 def sample():
     """The bundled topic, read and tokenised once."""

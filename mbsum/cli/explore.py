@@ -36,23 +36,28 @@ def explore(
     """Search the posts and edit their timeline, in your browser."""
     import webbrowser
 
+    from mbsum.engine.advancing import stages_for
+    from mbsum.engine.states import is_own_input, remaining_inputs, shown_ids, to_repeat
     from mbsum.explorer.journal import Changes, Journal
     from mbsum.explorer.server import Server, listen
     from mbsum.explorer.session import Session
     from mbsum.explorer.streams import Collection
     from mbsum.pipeline.editing import edits_of, with_real_ids
-    from mbsum.pipeline.stages import Stages
 
     flags.load_plugins(plugin)
-    chosen = Stages(flags.configure(config, options, **settings)).config
-    names = inputs or chosen.found_input() or [str(console.sample("input"))]
+    chosen = flags.configure(config, options, **settings)
+    saved, chosen = to_repeat(chosen), stages_for(chosen).config
+    saved = saved if saved and is_own_input(saved, inputs or None) else None
+    names = inputs or (saved and remaining_inputs(saved)) or chosen.found_input()
+    names = names or [str(console.sample("input"))]
     check_outputs(filter(None, [edits]), flags.files_of(names))
 
     with listen(port) as listener:
-        collection = Collection.read(flags.sources(names), chosen)
+        collection = Collection.read(flags.sources(names), chosen, saved)
         whole = collection.whole
         chosen = with_real_ids(chosen, whole["id"]).updated({"input": names})
-        edits_of(chosen, whole)  # Refuses an unknown id, as mbsum run does.
+        # This refuses an unknown id, as mbsum run does.
+        edits_of(chosen, whole, shown_ids(saved) if saved else ())
         start = Changes(chosen.title, chosen.pin, chosen.drop)
         journal = Journal(edits or _usual_file(names, whole.fingerprint, start), start)
         server = Server(Session(collection, chosen, journal), listener)

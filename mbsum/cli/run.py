@@ -56,14 +56,15 @@ def run(
 ) -> None:
     """Summarise posts, or with no input a bundled fictional sample."""
     flags.load_plugins(plugin)
-    saved = None
-    if update:
-        from mbsum.live.saved import Saved
+    from mbsum.engine.states import is_own_input, remaining_inputs, to_repeat, to_update
 
-        saved = Saved.of(update)
+    saved = to_update(update) if update else None
     chosen = flags.configure(config, options, saved.config if saved else None, **settings)
+    repeated = None if saved or inputs else to_repeat(chosen)
     if saved:
-        names, earlier = inputs or ["-"] * _is_piped(), saved.inputs
+        names, earlier = inputs or ["-"] * _is_piped(), remaining_inputs(saved)
+    elif repeated and is_own_input(repeated, None):
+        names, earlier = [], remaining_inputs(repeated)
     else:
         names, earlier = inputs or chosen.found_input(piped=_is_piped()), []
         names = names or ["-" if _is_piped() else str(console.sample("input"))]
@@ -76,7 +77,7 @@ def run(
         check_outputs(filter(None, others), [update])
 
     result = mbsum.run(
-        flags.sources(names),
+        flags.sources(names) or None,
         config=chosen,
         budget=chosen.budget if settings["budget"] else None,
         update=saved,
@@ -89,7 +90,7 @@ def run(
         result = replace(result, config=replace(result.config, max_posts=chosen.max_posts))
     for notice in _notices(result):
         console.say(notice)
-    results = {output: result.render(format)}
+    results = {output: result.render(format, folder=output.parent)}
     if assignments:
         from mbsum.outputs.tables import assignments_csv
 

@@ -1,5 +1,6 @@
 """``mbsum watch``"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,15 @@ from mbsum.cli import console, flags
 from mbsum.core.files import check_outputs
 
 
-@flags.with_settings(flags.RANKING, flags.COMPOSING, flags.EDITS, flags.READING)
+@flags.with_settings(
+    flags.RANKING,
+    flags.COMPOSING,
+    flags.EDITS,
+    flags.GROUPS,
+    flags.MEMORY,
+    flags.PRIVACY,
+    flags.READING,
+)
 def watch(
     inputs: Annotated[
         list[str],
@@ -28,6 +37,10 @@ def watch(
     ] = None,
     every: Annotated[float, Option(metavar="SECONDS", help="How often to look for input.")] = 1,
     once: Annotated[bool, Option("--once", help="Take in what is there, and stop.")] = False,
+    state: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Keep the state in here. [default: among your settings]"),
+    ] = None,
     config: flags.ConfigFile = None,
     options: flags.Options = None,
     plugin: flags.Plugins = None,
@@ -35,14 +48,16 @@ def watch(
 ) -> None:
     """Keep a summary current as posts arrive, and print each new entry.
 
-    Run it again to go on where it stopped.
+    Run it again to go on where it stopped, with the same settings.
     """
+    from mbsum.core.text.escaping import one_line
     from mbsum.live.watching import Watch
     from mbsum.outputs.prose import text_entry
 
     flags.load_plugins(plugin)
-    chosen = flags.configure(config, options, budget=budget, **settings)
-    watching = Watch(inputs, output, chosen, format)
+    configure = partial(flags.configure, config, options, budget=budget, **settings)
+    watching = Watch(inputs, output, configure, format, state)
     check_outputs([output], flags.files_behind([], [config], plugin))
-    for summary, entry in watching.entries(every, once=once):
-        console.show(text_entry(summary, entry) + "\n\n")
+    for section, entry in watching.entries(every, once=once):
+        label = f"[{one_line(section.label)}] " if section.label else ""
+        console.show(f"{label}{text_entry(section.findings, entry)}\n\n")

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from mbsum.core.arrays import Floats, read_only
+from mbsum.core.digests import Digests
 
 COUNTS = ("followers", "reposts", "likes", "replies")
 LINKS = ("repost_of", "reply_to", "quote_of")
@@ -24,6 +26,10 @@ SCHEMA = pl.Schema(
         **dict.fromkeys(LINKS, pl.String()),
     }
 )
+ACCOUNTS = {"account": pl.String(), "original_account": pl.String()}
+"""Beside a post's own columns: the ids of the accounts whose withdrawal takes it along."""
+BARE_ID = pl.col("id").str.replace(r"~\d+$", "")
+"""Without the suffix that tells apart different posts with one id."""
 
 
 def with_blanks(frame: pl.DataFrame, schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
@@ -49,6 +55,8 @@ class Posts:
     """The ids that their authors or the service withdrew, even if only a notice names them."""
     unmatched: pl.DataFrame | None = None
     """The posts that only a query left out. One of them may correct a post that it kept."""
+    barred: Digests = field(default_factory=Digests)
+    """The withdrawn ids, and the opening words by which a repost without a link is known."""
 
     def __len__(self) -> int:
         return self.frame.height
@@ -59,6 +67,15 @@ class Posts:
     def numbers(self, column: str) -> Floats:
         """A count column as floats, NaN where it is unknown."""
         return read_only(self.frame[column].cast(pl.Float64).to_numpy())
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How many of the stream's posts each stands for: 1, unless these are a sample.
+
+        A post that was brought into a sample only to be read stands for none.
+        """
+        given = self.frame.get_column("weight", default=None)
+        return read_only(np.ones(len(self)) if given is None else given.fill_null(0).to_numpy())
 
     @cached_property
     def seconds(self) -> Floats:

@@ -7,7 +7,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from mbsum.core.corpus import Corpus
+from mbsum.core.posts import Posts
 from mbsum.core.progress import progress, quietly
+from mbsum.engine.advancing import stages_for
+from mbsum.engine.groups import gathered
+from mbsum.engine.reading import without_outside
+from mbsum.engine.states import State, new_ids, with_marks
+from mbsum.engine.streams import advance_stream, edit_stream
 from mbsum.explorer.journal import Changes, Journal
 from mbsum.explorer.streams import Collection, Stream, View
 from mbsum.outputs import pseudonyms
@@ -15,8 +21,9 @@ from mbsum.outputs.result import Result
 from mbsum.outputs.summary import Summaries, Summary
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
-from mbsum.pipeline.evidence import findings_of
-from mbsum.pipeline.findings import Findings, GroupFindings
+from mbsum.pipeline.editing import with_own_edits
+from mbsum.pipeline.findings import Findings, Memory
+from mbsum.pipeline.seen import Seen
 from mbsum.pipeline.stages import Stages
 from mbsum.pipeline.volume import Volume
 from mbsum.plugin import stage_files
@@ -32,9 +39,12 @@ class Selected:
     stream: Stream
     around: Volume | None
     """All posts in its stretch of time, whether or not they match its search."""
-    analysis: Analysis | None = None
     findings: Findings | None = None
     """With the latest pins and drops."""
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self.findings.analysis if self.findings else None
 
     @cached_property
     def shown_corpus(self) -> Corpus:
@@ -48,7 +58,9 @@ class Selected:
 class Session:
     def __init__(self, collection: Collection, config: Config, journal: Journal) -> None:
         self.collection, self.journal = collection, journal
-        self.config = Stages(config).config
+        self.config = replace(
+            stages_for(config).config, barred=config.barred | collection.whole.barred
+        )
         self._whole = lru_cache(None)(self._select)
         self._narrowed = lru_cache(_NARROWED_VIEWS_KEPT)(self._select)
 
@@ -57,13 +69,7 @@ class Session:
 
     def analysis(self, view: View) -> Analysis:
         """Of the real posts. Its picks are not those of any one state of the edits."""
-        selected = self.selected(view)
-        if selected.analysis is None:
-            # A stage's own file would be written again for every view.
-            with stage_files.withholding():
-                stages = Stages(self._config(view, Changes()))
-                selected.analysis = stages.analyse(Corpus(selected.stream.real))
-        return selected.analysis
+        return self.selected(view).analysis or self._findings(view, Changes()).analysis
 
     def shown(self, view: View, changes: Changes) -> Findings:
         """On the explorer's time axis, with every episode's life cycle, and safe to show."""
@@ -106,21 +112,27 @@ class Session:
     def _config(self, view: View, changes: Changes) -> Config:
         """An edit holds in every view that has its post. Pseudonyms come after the stages."""
         config = self.config.for_one_group() if self.config.group_by else self.config
-        edits = _known(changes, self.selected(view).stream)
-        return replace(view.within(config), **vars(edits), pseudonymise=False)
+        config = replace(view.within(config), **vars(changes), pseudonymise=False)
+        return with_own_edits(config, self.selected(view).stream.real)
 
     def _findings(self, view: View, changes: Changes) -> Findings:
-        selected, stages = self.selected(view), Stages(self._config(view, changes))
-        edits = (stages.config.pin, stages.config.drop)
-        if selected.findings is None or edits != (
-            selected.findings.config.pin,
-            selected.findings.config.drop,
-        ):
-            with stage_files.withholding():
-                analysis = stages.revise(self.analysis(view))
-            progress("Tracing each entry's news")
-            selected.findings = findings_of(analysis, stages.config)
-        return replace(selected.findings, config=stages.config)
+        selected, config = self.selected(view), self._config(view, changes)
+        found, start = selected.findings, None if view.is_narrowed else self.collection.start
+        # A stage's own file would be written again for every view.
+        with stage_files.withholding():
+            if found is None:
+                earlier = {each.name: each.findings for each in start.sections} if start else {}
+                sample = without_outside(selected.stream.real)
+                found = advance_stream(earlier.get(selected.stream.name), sample, Stages(config))
+                found = replace(found, memory=self._memory(sample.posts, start))
+            elif (config.pin, config.drop) != (found.config.pin, found.config.drop):
+                found = edit_stream(found, Stages(config))
+        selected.findings = found = replace(found, config=config)
+        return with_marks(found, new_ids(start)) if start else found
+
+    def _memory(self, posts: Posts, start: State | None) -> Memory:
+        """Posts that the summary to go on from has not seen are left for its next update."""
+        return start.memory if start else Memory(Seen.of(posts.frame))
 
     def _masked(self, found: Findings, selected: Selected) -> Findings:
         """With the pseudonyms of the whole input, so that they are the same in every view."""
@@ -129,16 +141,12 @@ class Session:
 
     def _all_groups(self, changes: Changes) -> Summaries:
         whole, streams, groups = self.collection.whole, self.collection.streams, {}
-        config = replace(self.config, **vars(_known(changes, Stream(whole, whole))))
+        config = with_own_edits(replace(self.config, **vars(changes)), whole)
         for number, stream in enumerate(streams):
             progress(f"Summarising group {number + 1} of {len(streams)}")
             with quietly():
                 found = self._findings(View(number), changes)
             groups[stream.name] = replace(found, config=config.for_one_group())
-        together = GroupFindings.of(whole, list(groups.values()), config, whole.notes)
-        return Summaries.gathering(together, groups)
-
-
-def _known(changes: Changes, stream: Stream) -> Changes:
-    pin, drop = (tuple(stream.rows_of(ids)) for ids in (changes.pin, changes.drop))
-    return replace(changes, pin=pin, drop=drop)
+        samples = {stream.name: without_outside(stream.real) for stream in streams}
+        together = gathered(without_outside(whole), samples, groups, config)
+        return replace(together, memory=self._memory(whole, self.collection.start))

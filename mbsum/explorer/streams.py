@@ -12,12 +12,14 @@ from mbsum.core.errors import InputError, OptionError
 from mbsum.core.posts import Posts
 from mbsum.core.progress import progress
 from mbsum.core.time_axis import local_time
-from mbsum.inputs.grouping import read_groups
-from mbsum.inputs.loading import Input, read_posts
+from mbsum.engine.states import State
+from mbsum.inputs.grouping import groups_in
+from mbsum.inputs.loading import Input, Records, read_posts
 from mbsum.inputs.settings import ReadSettings
 from mbsum.outputs import pseudonyms
 from mbsum.outputs.masking import Mask
 from mbsum.pipeline.config import Config
+from mbsum.pipeline.published import with_shown
 
 _OR = re.compile(r'\sOR\s(?=(?:[^"]*"[^"]*")*[^"]*$)')
 
@@ -102,16 +104,21 @@ class Collection:
     streams: list[Stream]
     """One, or one for each group."""
     mask: Mask | None
+    start: State | None = None
+    """The summary to go on from, where the view is not narrowed."""
 
     @classmethod
-    def read(cls, posts: Input, config: Config) -> Self:
+    def read(cls, posts: Input, config: Config, start: State | None = None) -> Self:
         if config.group_by:
-            whole, groups = read_groups(posts, config)
-        elif config.top_groups:
-            raise OptionError("--top-groups is for groups. Add --group-by COLUMN, or leave it out.")
+            known = [section.name for section in start.sections] if start else None
+            whole, groups = groups_in(Records.of(posts, config), config, known)
         else:
             whole = read_posts(posts, config)
             groups = {None: whole}
+        for section in start.sections if start else ():
+            own = groups.get(section.name, Posts(whole.frame.clear()))
+            groups[section.name] = with_shown(own, section.findings, config.barred | whole.barred)
+        whole = whole if config.group_by else groups[None]
         mask, shown, names = None, groups, [(name, name) for name in groups]
         if config.pseudonymise:
             progress("Replacing handles, links and ids")
@@ -121,7 +128,7 @@ class Collection:
             names = list(pseudonyms.masked_names(groups, str(config.group_by), mask))
         unnamed = config.group_by and f"(no {config.group_by})"
         streams = [Stream(groups[n], shown[n], n, label or unnamed) for n, label in names]
-        return cls(whole, streams, mask)
+        return cls(whole, streams, mask, start)
 
     def stream(self, group: int) -> Stream:
         if not 0 <= group < len(self.streams):

@@ -13,6 +13,7 @@ from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.text.languages import code_of, languages_of
 from mbsum.core.text.tokenising import UNSPACED
 from mbsum.inputs.settings import ReadSettings
+from mbsum.inputs.withdrawing import are_barred
 
 NOT_MATCHING = "not matching --query"
 
@@ -76,6 +77,8 @@ class Filters:
 
     def _tests(self, posts: pl.DataFrame) -> dict[str, pl.Expr]:
         tests = {}
+        if barred := self._config.barred:
+            tests["deleted"] = pl.lit(pl.Series(are_barred(posts, barred)))
         if self._since or self._until:
             tests["undated"] = pl.col("time").is_null()
         if self._since:

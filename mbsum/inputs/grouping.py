@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from mbsum.core.text.languages import languages_of
 from mbsum.core.text.links import LINK_PATTERN
 from mbsum.inputs.columns.names import plain
 from mbsum.inputs.formats.group_values import names_in
-from mbsum.inputs.loading import Input, Records, require_posts
+from mbsum.inputs.loading import Records, require_posts
 from mbsum.inputs.merging import DUPLICATE
 from mbsum.inputs.settings import MOST_GROUPS, ReadSettings
 from mbsum.plugin.source import Source
@@ -35,26 +35,48 @@ def own_field(group_by: str) -> str | None:
     return next((field for field, names in _OWN.items() if plain(group_by) in names), None)
 
 
-def read_groups(posts: Input, config: ReadSettings) -> tuple[Posts, dict[str | None, Posts]]:
-    """Every post that is in a group, once, and the groups. None has those without a value."""
+def groups_in(
+    records: Records,
+    config: ReadSettings,
+    known: Collection[str | None] | None = None,
+    files: Sequence[Path] = (),
+) -> tuple[Posts, dict[str | None, Posts]]:
+    """Every post that is in a group, once, and the groups. None has those without a value.
+
+    Groups that are ``known`` from earlier posts keep their spelling, and remain the largest.
+    A file is named so as to tell it from the other ``files`` too.
+    """
     assert config.group_by is not None
-    records = Records.of(posts, config)
-    whole, ledger = records.settled()
+    whole, ledger = records.settled(is_whole=known is None)
     fates = ledger["reason"]
-    require_posts(whole)
-    members = _members(records, config.group_by)
+    if known is None:
+        require_posts(whole)
+        if not own_field(config.group_by) and not records.frame["group"].count():
+            raise _no_such_column(config.group_by, records)
+    elif not len(whole):
+        return whole, {}
+    members = _members(records, config.group_by, files)
+    spellings = {name.casefold(): name for name in known or () if name}
     sizes = _sizes(members, records.frame, fates)
+    spelt = [
+        n if n in (known or ()) else n and spellings.get(n.casefold(), n) for n in sizes["name"]
+    ]
+    sizes = sizes.with_columns(name=pl.Series(spelt, dtype=pl.String))
     named = sizes.drop_nulls("name")
-    if named.is_empty():
+    if named.is_empty() and known is None:
         raise InputError(f"No post has a value for {config.group_by!r}. Group by another column.")
-    if config.top_groups is None and named.height > MOST_GROUPS:
+    count = len({*named["name"], *spellings.values()})
+    if config.top_groups is None and count > MOST_GROUPS:
         raise InputError(
-            f"{config.group_by!r} makes {named.height:,} groups, and the limit is {MOST_GROUPS:,}. "
+            f"{config.group_by!r} makes {count:,} groups, and the limit is {MOST_GROUPS:,}. "
             "Take the largest with --top-groups 20, or narrow the input."
         )
 
-    chosen = named.head(config.top_groups) if config.top_groups else sizes
-    notes = _notes(records, chosen, named.height, config)
+    chosen = sizes
+    if config.top_groups:
+        is_known = pl.col("name").is_in([*spellings.values()])
+        chosen = named.head(config.top_groups) if known is None else named.filter(is_known)
+    notes = _notes(records, chosen, count, config)
     members = members.join(chosen, on="key", nulls_equal=True).sort("row")
     if chosen.height < sizes.height:
         is_out = ~records.frame["row"].is_in(members["row"].implode()) & _is_post(fates)
@@ -69,17 +91,15 @@ def read_groups(posts: Input, config: ReadSettings) -> tuple[Posts, dict[str | N
     return whole, {name: part for name, part in groups.items() if len(part)}
 
 
-def _members(records: Records, group_by: str) -> pl.DataFrame:
+def _members(records: Records, group_by: str, files: Sequence[Path]) -> pl.DataFrame:
     """A ``row`` for each record in each of its groups, with the ``spelling`` and its ``key``."""
     frame, own = records.frame, own_field(group_by)
-    if not own and not frame["group"].count():
-        raise _no_such_column(group_by, records)
     distinct = frame["group"].drop_nulls().unique()
     lists = pl.Series(list(map(names_in, distinct)), dtype=pl.List(pl.String))
     cells = pl.DataFrame({"group": distinct, "spelling": lists})
     members = frame.select("row", "group").join(cells, on="group").drop("group")
     if (lacking := frame.filter(pl.col("group").is_null())).height:
-        values = pl.concat_list(pl.lit(_own_values(own, lacking, records.sources)))
+        values = pl.concat_list(pl.lit(_own_values(own, lacking, records.sources, files)))
         members = pl.concat([members, lacking.select("row", spelling=values)])
 
     spelling = pl.col("spelling")
@@ -98,7 +118,9 @@ def _members(records: Records, group_by: str) -> pl.DataFrame:
     return members.sort("spelling").unique(["row", "key"], keep="first")
 
 
-def _own_values(field: str | None, frame: pl.DataFrame, sources: Sequence[Source]) -> pl.Series:
+def _own_values(
+    field: str | None, frame: pl.DataFrame, sources: Sequence[Source], files: Sequence[Path]
+) -> pl.Series:
     match field:
         case "author":
             return frame["author"]
@@ -107,7 +129,8 @@ def _own_values(field: str | None, frame: pl.DataFrame, sources: Sequence[Source
         case "hashtag":
             return frame["text"].str.replace_all(LINK_PATTERN, "").str.extract_all(_HASHTAG)
         case "file":
-            names = short_names([Path(source.name).absolute() for source in sources])
+            paths = [Path(source.name).absolute() for source in sources]
+            names = short_names([*paths, *{*files} - {*paths}])
             return pl.Series(names).gather(frame["file"])
     return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
 

@@ -3,12 +3,13 @@
 import codecs
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import IO, Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
 
+from mbsum.core.digests import Digests
 from mbsum.core.errors import InputError, OptionError, unknown
 from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.text.wording import tallied
@@ -21,7 +22,7 @@ from mbsum.inputs.inspection import Inspection
 from mbsum.inputs.merging import DUPLICATE, holes, merge, remarks, worded
 from mbsum.inputs.settings import ReadSettings
 from mbsum.inputs.spilling import Batch
-from mbsum.inputs.withdrawing import withdraw
+from mbsum.inputs.withdrawing import marks_of, withdraw
 from mbsum.plugin.source import Source
 
 Input: TypeAlias = str | os.PathLike[str] | Posts | pl.DataFrame | IO[Any] | Iterable[Any]
@@ -32,15 +33,19 @@ _MOST_FILES_NAMED = 5
 
 def read_posts(posts: Input, settings: ReadSettings) -> Posts:
     if isinstance(posts, Posts):
-        filters = Filters(settings)
-        filters.check(posts.frame)
-        reasons = filters.reasons(posts.frame)
-        if reasons.count() or posts.unmatched is not None:
-            kept, skipped = posts.frame.filter(reasons.is_null()), tally(reasons, posts.skipped)
-            unmatched = filters.still_unmatched(posts, reasons)
-            posts = replace(posts, frame=kept, skipped=skipped, unmatched=unmatched)
-        return require_posts(posts)
+        return require_posts(filter_posts(posts, settings))
     return require_posts(inspect_posts(posts, settings).posts)
+
+
+def filter_posts(posts: Posts, settings: ReadSettings) -> Posts:
+    filters = Filters(settings)
+    filters.check(posts.frame)
+    reasons = filters.reasons(posts.frame)
+    if not reasons.count() and posts.unmatched is None:
+        return posts
+    kept, skipped = posts.frame.filter(reasons.is_null()), tally(reasons, posts.skipped)
+    unmatched = filters.still_unmatched(posts, reasons)
+    return replace(posts, frame=kept, skipped=skipped, unmatched=unmatched)
 
 
 def inspect_posts(posts: Input, settings: ReadSettings) -> Inspection:
@@ -73,6 +78,7 @@ class Records:
     withdrawn: pl.Series
     timezone: str
     notes: Sequence[str] = ()
+    barred: Digests = field(default_factory=Digests)
 
     @classmethod
     def of(cls, posts: Input, config: ReadSettings) -> Self:
@@ -83,9 +89,8 @@ class Records:
         source = Source("The input", b"", group_by=config.group_by)
         source.formats["Frame"] = {name: name for name in SCHEMA}
         found = [Gathered(source, [Batch(with_group(posts.frame, source), len(posts))])]
-        return replace(
-            cls.of_gathered(found, replace(config, columns={})), withdrawn=posts.withdrawn
-        )
+        records = cls.of_gathered(found, replace(config, columns={}))
+        return replace(records, withdrawn=posts.withdrawn, barred=posts.barred)
 
     @classmethod
     def of_gathered(cls, found: list[Gathered], config: ReadSettings) -> Self:
@@ -94,7 +99,8 @@ class Records:
         sources = [file.source for file in files]
         cleaned = clean(_stacked(files), config, [source.name for source in sources])
         frame, withdrawn = withdraw(cleaned.with_row_index("row"))
-        return cls(frame, sources, Filters(config), withdrawn, config.timezone or "UTC", notes)
+        zone, barred = config.timezone or "UTC", marks_of(frame, withdrawn)
+        return cls(frame, sources, Filters(config), withdrawn, zone, notes, barred)
 
     def take(self, rows: pl.Series) -> Self:
         return replace(self, frame=self.frame[rows].drop("row").with_row_index("row"), notes=())
@@ -111,8 +117,9 @@ class Records:
             span = merged["time"].is_between(kept["time"].min(), kept["time"].max())
             notes += tuple(holes(merged["time"].filter(span), self.timezone))
         reasons = fates["reason"]
-        unmatched = self.filters.unmatched(merged, reasons[merged["row"]]) if is_whole else None
-        return Posts(kept.select(*SCHEMA), tally(reasons), notes, self.withdrawn, unmatched), fates
+        unmatched = self.filters.unmatched(merged, reasons[merged["row"]])
+        posts = kept.select(*SCHEMA)
+        return Posts(posts, tally(reasons), notes, self.withdrawn, unmatched, self.barred), fates
 
     def filtered(self, merged: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The merged posts that pass the filters, and each record's fate."""
@@ -134,9 +141,9 @@ def accepted(found: list[Gathered], columns: Mapping[str, str]) -> tuple[list[Ga
 def check_options(config: ReadSettings) -> None:
     """So that a mistake shows before any file is read."""
     Filters(config)
-    for field in config.columns:
-        if field not in FIELDS:
-            raise unknown("field", field, FIELDS)
+    for name in config.columns:
+        if name not in FIELDS:
+            raise unknown("field", name, FIELDS)
     if config.date_order not in (None, "dmy", "mdy"):
         raise unknown("date order", str(config.date_order), ("dmy", "mdy"))
     try:

@@ -42,7 +42,7 @@ def merge(records: pl.DataFrame) -> pl.DataFrame:
 
 
 def remarks(posts: pl.DataFrame) -> Counter[str]:
-    return Counter({flag: int(posts[flag].sum()) for flag in _REMARKS})
+    return Counter({flag: int(posts[flag].sum()) for flag in _REMARKS if flag in posts.columns})
 
 
 def worded(remarks: Counter[str]) -> list[str]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, TypedDict
 
+from mbsum.core.digests import Digests
+
 MOST_GROUPS = 1000
 
 
@@ -40,6 +42,8 @@ class ReadSettings:
     author: tuple[str, ...] = ()
     group_by: str | None = None
     top_groups: int | None = None
+    barred: Digests = field(default_factory=Digests, compare=False, repr=False)
+    """What a saved summary knows to be withdrawn. It stays out, though the notices be gone."""
 
     def reading(self) -> dict[str, Any]:
         """The settings of `Reading` that have a value."""

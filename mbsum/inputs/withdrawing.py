@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from mbsum.core.posts import LINKS
+from mbsum.core.arrays import Bools
+from mbsum.core.digests import Digests
+from mbsum.core.posts import ACCOUNTS, BARE_ID, LINKS
 from mbsum.core.text.copies import REPOST_PREFIX
 from mbsum.inputs.formats.mapping import RESTORED
 from mbsum.inputs.merging import EARLIER_VERSION, LONGEST_SERIAL
@@ -14,6 +16,7 @@ _EVERYWHERE = ("deleted", "private", "withheld")
 _WITHDRAWN = (*_EVERYWHERE, "opted out", "unlisted")
 _GONE = (*_WITHDRAWN, EARLIER_VERSION)
 
+_ACCOUNT = "account "
 _ID, _REASON = pl.col("id"), pl.col("skipped")
 # A serial number may be another post's in another file.
 _IS_GLOBAL = (_ID.str.len_bytes() > LONGEST_SERIAL) & ~pl.col("id_rounded")
@@ -52,9 +55,34 @@ def withdraw(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     return records, gone.alias("id")
 
 
-def closed_accounts(records: pl.DataFrame) -> pl.Series:
-    """Those that a notice among these records takes back with all their posts."""
-    return _standing(records, "closes")["closes"]
+def marks_of(records: pl.DataFrame, withdrawn: pl.Series) -> Digests:
+    """As `Posts.barred`, from the result of `withdraw`."""
+    closed = Digests.of(_ACCOUNT + _standing(records, "closes")["closes"])
+    if withdrawn.is_empty():
+        return closed
+    taken_back = records.filter(_REASON.is_in(_WITHDRAWN), _ID.is_in(withdrawn.implode()))
+    return Digests.of(withdrawn) | words_of(taken_back) | closed
+
+
+def words_of(posts: pl.DataFrame) -> Digests:
+    """The marks by which these posts' unlinked reposts are known."""
+    return Digests.of(quotations(posts.filter(pl.col("original_author").is_null())))
+
+
+def are_barred(posts: pl.DataFrame, barred: Digests) -> Bools:
+    """Whether each post was withdrawn earlier, or reposts one that was."""
+    is_gone = barred.has(posts.select(BARE_ID).to_series()) | barred.has(posts["repost_of"])
+    is_unlinked = posts["original_author"].is_not_null() & posts["repost_of"].is_null()
+    if barred and is_unlinked.any():
+        words = barred | words_of(posts.filter(is_gone))
+        is_gone[is_unlinked.to_numpy()] |= words.has(quotations(posts.filter(is_unlinked)))
+    return is_gone
+
+
+def are_closed(posts: pl.DataFrame, barred: Digests) -> Bools:
+    """Whether each post went with its account. That may reopen, so later posts are not asked."""
+    own, original = (barred.has(_ACCOUNT + posts[name]) for name in ACCOUNTS)
+    return own | original
 
 
 def meeting_keys(records: pl.DataFrame) -> pl.Series:

@@ -1,1 +1,1 @@
-"""Summaries that outlast one run: updating a saved one, and watching input as it grows."""
+"""The watch: it reads input as that grows, and advances a summary batch by batch."""

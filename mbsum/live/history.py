@@ -1,122 +1,110 @@
-"""What a watch remembers of its stream: counts of all posts, and a bounded sample of them."""
+"""What a watch remembers of a stream: counts of all posts, and a bounded sample of them."""
 
-import zlib
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from mbsum.core.arrays import Floats, Ints
 from mbsum.core.corpus import Corpus
-from mbsum.core.entries import Support
-from mbsum.core.posts import SCHEMA
-from mbsum.core.time_axis import TimeAxis
-from mbsum.pipeline.findings import Coverage, Findings
-from mbsum.pipeline.volume import Volume
+from mbsum.core.digests import Digests
+from mbsum.core.posts import ACCOUNTS, SCHEMA, Posts
+from mbsum.inputs.withdrawing import are_barred, are_closed
+from mbsum.pipeline.sample import Sample, Totals, added_up, by_minute
+from mbsum.pipeline.seen import Seen
 
-ACCOUNTS = {"account": pl.String(), "original_account": pl.String()}
-"""Beside the columns of `Posts`: whose withdrawal takes a post along."""
-_WHOLE, _OLDEST = 1500, 150_000
-"""The latest posts are all kept. One that n posts have followed has a chance of `_WHOLE` in n."""
-_BY_THE_MINUTE, _BY_THE_HOUR = timedelta(days=7), timedelta(days=400)
-_FITTED_POSTS = 20_000
-_VOLUME = pl.Schema({"time": SCHEMA["time"], "posts": pl.Int64()})
+HELD = pl.Schema({**SCHEMA, **ACCOUNTS, "luck": pl.Float64(), "weight": pl.Float64()})
+_COUNTS = pl.Schema({"time": SCHEMA["time"], "posts": pl.Int64()})
+_MOST_HELD = 9000
+_LATEST_SHARE, _REACH = 1 / 6, 100
+"""The latest n posts are all kept. One that k have followed has a chance of n in k, up to 100 n."""
+_MINUTES_KEPT = _HOURS_KEPT = 10_000
+_NOTE = "Episodes and support are from a sample of {held:,} posts."
+
+
+def _no_posts() -> pl.DataFrame:
+    return pl.DataFrame(schema=HELD)
+
+
+@dataclass(frozen=True, eq=False)
+class Arrived:
+    """One stream's part of a batch, with the columns of `HELD`."""
+
+    new: pl.DataFrame = field(default_factory=_no_posts)
+    edited: pl.DataFrame = field(default_factory=_no_posts)
+    unmatched: pl.DataFrame | None = None
+    """As `Posts.unmatched`."""
+    by_time: pl.DataFrame | None = None
+    """Counts all the new posts, if they were too many to hold."""
+
+    def __bool__(self) -> bool:
+        return bool(self.new.height or self.edited.height) or self.unmatched is not None
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    sample: pl.DataFrame = field(
-        default_factory=lambda: pl.DataFrame(schema={**SCHEMA, **ACCOUNTS})
-    )
-    volume: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_VOLUME))
-    """The number of posts by their time, rounded more as it recedes."""
+    held: pl.DataFrame = field(default_factory=_no_posts)
+    by_time: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_COUNTS))
+    """As `Totals.by_time`, rounded more as it recedes."""
 
     @property
     def size(self) -> int:
-        return int(self.volume["posts"].sum())
+        return int(self.by_time["posts"].sum())
 
-    def with_posts(self, new: pl.DataFrame, edited: pl.DataFrame) -> Self:
-        staying = self.sample.join(edited, on=["id", "time"], how="anti")
-        edited = edited.join(self.sample, on=["id", "time"], how="semi")
-        sample = pl.concat([staying, edited, new]).sort("time", "id", nulls_last=True)
-        return replace(self, sample=sample.rechunk())._counting(new["time"], 1)
+    def with_posts(self, arrived: Arrived) -> Self:
+        same = ["id", "time"]
+        staying = self.held.join(arrived.edited, on=same, how="anti")
+        edited = arrived.edited.drop("luck", "weight")
+        edited = edited.join(self.held.select(*same, "luck", "weight"), on=same)
+        held = pl.concat([staying, edited, arrived.new]).sort("time", "id", nulls_last=True)
+        counts = by_minute(arrived.new["time"]) if arrived.by_time is None else arrived.by_time
+        return type(self)(held.rechunk(), _rounded(added_up(self.by_time, counts)))
 
-    def without(self, is_gone: pl.Expr) -> Self:
-        """A post that has left the sample still counts."""
-        gone = self.sample.filter(is_gone)["time"]
-        return replace(self, sample=self.sample.remove(is_gone))._counting(gone, -1)
+    def withdrawn(self, barred: Digests) -> pl.DataFrame:
+        return self.held.filter(are_barred(self.held, barred) | are_closed(self.held, barred))
 
-    def thinned(self, spared: Sequence[str]) -> Self:
+    def without(self, gone: pl.DataFrame) -> Self:
+        """A withdrawn post that had left the sample still counts."""
+        if gone.is_empty():
+            return self
+        # Each is taken from the count that it was rounded into.
+        dated = self.by_time.drop_nulls()["time"]
+        places = dated.search_sorted(gone["time"].drop_nulls(), "right").to_numpy().astype(int) - 1
+        times = dated.gather(places).extend_constant(None, gone["time"].null_count())
+        fewer = times.to_frame().with_columns(posts=pl.lit(-1, pl.Int64))
+        return type(self)(self.held.join(gone, "id", "anti"), added_up(self.by_time, fewer))
+
+    def thinned(self, spared: Collection[str], room: float) -> Self:
         """Each post's luck comes from its id, so a restart changes nothing."""
-        if self.size <= _WHOLE:
-            return self
-        times, volume = self.sample["time"], self.volume.drop_nulls()
-        later = np.append(volume["posts"].cum_sum(reverse=True).to_numpy(), 0)
-        by_time = later[volume["time"].search_sorted(times.drop_nulls(), "right").to_numpy()]
-        ages = np.arange(len(times), dtype=float)[::-1]
-        ages[: len(by_time)] = np.maximum(by_time, np.arange(len(by_time))[::-1])
-        luck = np.array([zlib.crc32(id_.encode()) for id_ in self.sample["id"]]) / 2**32
-        is_kept = pl.Series((luck * ages < _WHOLE) & (ages < _OLDEST))
-        return replace(self, sample=self.sample.filter(is_kept | self.sample["id"].is_in(spared)))
+        latest = min(room, _MOST_HELD) * _LATEST_SHARE
+        times, counts = self.held["time"].drop_nulls(), self.by_time.drop_nulls()
+        later = np.append(counts["posts"].cum_sum(reverse=True).to_numpy(), 0)
+        counted = later[counts["time"].search_sorted(times, "right").to_numpy()]
+        followers = np.arange(self.held.height, dtype=float)[::-1]
+        followers[: len(times)] = np.maximum(counted, np.arange(len(times))[::-1])
+        before = self.held["weight"].to_numpy()
+        weights = np.maximum(before, followers / latest)
+        is_drawn = (self.held["luck"].to_numpy() * weights < 1) & (before > 0)
+        weights *= is_drawn & (followers < _REACH * latest)
+        held = self.held.with_columns(weight=weights)
+        return replace(self, held=held.filter((pl.col("weight") > 0) | pl.col("id").is_in(spared)))
 
-    def counted(self, found: Findings, sample: Corpus) -> Findings:
-        """With the counts of the whole stream. Texts and coverage are scaled up from the sample."""
-        volume = self.volume.drop_nulls()
-        texts = round(len(sample.leads) * self.size / len(sample))
-        counts, evidence = replace(found.input, posts=self.size, texts=texts), found.evidence
-        accounts = Support.of(sample, np.arange(len(sample))).accounts
-        ratio = self.size / max(found.input.posts, 1)
-        told, left_out = (
-            int(ratio * part)
-            for part in (found.coverage.in_episodes_told, found.coverage.in_episodes_left_out)
-        )
-        chosen = sum(entry.copies for entry in found.entries)
-        coverage = Coverage(told, left_out, self.size - told - left_out, chosen)
-        last = self.sample["time"].drop_nulls().tail(1)
-        evidence = replace(
-            evidence,
-            accounts=accounts if len(sample) >= self.size else None,
-            start=next(iter(volume["time"]), None),
-            end=next(iter(last), None),
-            undated=self.size - int(volume["posts"].sum()),
-            volume=self._chart(found, sample),
-        )
-        return replace(found, input=counts, coverage=coverage, evidence=evidence)
+    def sample(self, arrived: Arrived, barred: Digests) -> Sample:
+        is_whole = self.held.height >= self.size
+        frame = self.held.select(*SCHEMA, *["weight"] * (not is_whole))
+        posts = Posts(frame, unmatched=arrived.unmatched, barred=barred)
+        if is_whole:
+            return Sample(Corpus(posts), arrived.new["id"])
+        span = (*self.by_time["time"].drop_nulls().head(1), *frame["time"].drop_nulls().tail(1))
+        totals = Totals(self.by_time, span, None, posts.fingerprint, Seen.of(frame), _NOTE)
+        return Sample(Corpus(posts), arrived.new["id"], totals)
 
-    def _chart(self, found: Findings, sample: Corpus) -> Volume | None:
-        """The total is exact. Each episode has the share of it that it had of the sample."""
-        volume = self.volume.drop_nulls()
-        seconds, counts = volume["time"].dt.epoch("s").to_numpy(), volume["posts"].to_numpy()
-        repeats = np.ceil(counts * min(_FITTED_POSTS / max(self.size, 1), 1)).astype(np.int64)
-        if (axis := TimeAxis.fit(np.repeat(seconds * 1.0, repeats), found.config.zone)) is None:
-            return None
 
-        def heights(weights: Floats) -> Ints:
-            return np.histogram(seconds, axis.edges, weights=weights)[0].round().astype(np.int64)
-
-        parts = {}
-        if old := found.evidence.volume:
-            bars = np.searchsorted(old.axis.edges[1:-1], seconds, "right")
-            for number, part in old.parts.items():
-                parts[number] = heights(counts * (part / np.maximum(old.total, 1))[bars]).tolist()
-        return Volume.counted(axis, heights(counts), parts).explained_by(sample)
-
-    def _counting(self, times: pl.Series, each: int) -> Self:
-        if times.is_empty():
-            return self
-        time = pl.col("time")
-        added = times.to_frame("time").with_columns(posts=pl.lit(each, pl.Int64))
-        every = pl.concat([self.volume, added])
-        age = time.dt.truncate("1d").max() - time.dt.truncate("1d")
-        rounded = (
-            pl.when(age > _BY_THE_HOUR)
-            .then(time.dt.truncate("1d"))
-            .when(age > _BY_THE_MINUTE)
-            .then(time.dt.truncate("1h"))
-            .otherwise(time.dt.truncate("1m"))
-        )
-        volume = every.with_columns(rounded).group_by("time").sum().filter(pl.col("posts") > 0)
-        return replace(self, volume=volume.select(*_VOLUME).sort("time", nulls_last=True))
+def _rounded(by_time: pl.DataFrame) -> pl.DataFrame:
+    """By how many counts follow, and not by age, which one stray date would upset."""
+    for unit, spared in (("1h", _MINUTES_KEPT), ("1d", _MINUTES_KEPT + _HOURS_KEPT)):
+        if by_time.height > spared:
+            older = by_time.head(-spared).with_columns(pl.col("time").dt.truncate(unit))
+            by_time = added_up(older, by_time.tail(spared))
+    return by_time

@@ -1,96 +1,89 @@
-"""A summary that takes in a stream batch by batch, at a cost that follows the batch."""
+"""A summary that takes in a stream batch by batch, at a cost that does not grow with the stream."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Self
 
 import polars as pl
 
-from mbsum.core.budget import Budget
-from mbsum.core.posts import SCHEMA, Posts, with_blanks
-from mbsum.core.text.wording import counted
-from mbsum.live.history import ACCOUNTS, History
-from mbsum.pipeline.findings import Findings
-from mbsum.pipeline.published import emptied, withdrawal_note
+from mbsum.core.digests import Digests
+from mbsum.engine.advancing import advance
+from mbsum.engine.groups import Name
+from mbsum.engine.reading import Samples
+from mbsum.engine.states import State, seen_by, shown_ids
+from mbsum.inputs.withdrawing import words_of
+from mbsum.live.history import Arrived, History
+from mbsum.pipeline.parallel.workers import Workers
+from mbsum.pipeline.sample import Sample
+from mbsum.pipeline.seen import Seen
 from mbsum.pipeline.stages import Stages
-from mbsum.pipeline.updating import Update
 
 _FULL_PAST, _FEW_POSTS = timedelta(minutes=15), 30
 """The first moments of a busy stream are no past to summarise, and get part of the budget."""
-
-
-def _no_ids() -> pl.Series:
-    return pl.Series("id", [], pl.String)
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     """What has come in since the last one."""
 
-    new: pl.DataFrame
-    edited: pl.DataFrame | None = None
-    withdrawn: pl.Series = field(default_factory=_no_ids)
-    closed: pl.Series = field(default_factory=_no_ids)
-    """The accounts that were withdrawn with all their posts."""
+    whole: Arrived = field(default_factory=Arrived)
+    groups: Mapping[Name, Arrived] = field(default_factory=dict)
+    barred: Digests = field(default_factory=Digests)
+    seen: Seen = field(default_factory=Seen)
+    """The new posts that were too many to hold."""
+
+    def __bool__(self) -> bool:
+        return bool(self.whole or any(self.groups.values()) or self.barred)
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    summary: Findings | None = None
-    history: History = field(default_factory=History)
-    removed: int = 0
-    """How many entries have been withdrawn so far."""
+    state: State | None = None
+    whole: History = field(default_factory=History)
+    groups: Mapping[Name, History] = field(default_factory=dict)
+    barred: Digests = field(default_factory=Digests)
 
     def after(self, batch: Batch, stages: Stages) -> Self:
-        """An entry stays marked as new until a later batch brings another."""
-        columns = {**SCHEMA, **ACCOUNTS}
-        new, edited = (
-            with_blanks(frame, columns).select(*columns)
-            for frame in (batch.new, batch.new.clear() if batch.edited is None else batch.edited)
-        )
-        history = self.history.with_posts(new, edited)
-        is_gone = pl.any_horizontal(
-            pl.col("id", "repost_of").is_in(batch.withdrawn.implode()),
-            pl.col(*ACCOUNTS).is_in(batch.closed.implode()),
-        ).fill_null(False)
-        withdrawn = pl.concat([batch.withdrawn, history.sample.filter(is_gone)["id"]])
-        history = history.without(is_gone)
-        posts = Posts(history.sample.select(*SCHEMA), withdrawn=withdrawn)
-        fill, news = self._fill(history, new, stages.budget), new["id"]
-        if self.summary is None:
-            news = news.clear()
-        elif not self.history.size and (end := self.summary.last_time):
-            fill, news = None, new.filter(pl.col("time") > end)["id"]
-        update = Update(stages, self.summary, posts, news, fill=fill)
-        removed = self.removed + update.withdrawn
-        if update.is_empty:
-            summary = self.summary and emptied(replace(self.summary, config=stages.config), removed)
-            return replace(self, summary=summary, history=history, removed=removed)
-        summary = self._summary(update, history, removed)
-        spared = [*summary.evidence.posts, *(e.id for e in summary.entries), *stages.config.drop]
-        return replace(self, summary=summary, history=history.thinned(spared), removed=removed)
+        whole, config = self.whole.with_posts(batch.whole), stages.config
+        gone = whole.withdrawn(batch.barred)
+        barred = self.barred | batch.barred | Digests.of(gone["id"]) | words_of(gone)
+        whole, groups = whole.without(gone), dict(self.groups)
+        for name in dict.fromkeys([*groups, *batch.groups]):
+            group = groups.get(name, History())
+            group = group.with_posts(arrived) if (arrived := batch.groups.get(name)) else group
+            groups[name] = group.without(group.withdrawn(batch.barred))
+        groups = {name: group for name, group in groups.items() if group.size}
+        if self.state is None and not whole.size:
+            return replace(self, whole=whole, groups=groups, barred=barred)
 
-    def _summary(self, update: Update, history: History, removed: int) -> Findings:
-        before = self.summary
-        if before is not None and not update.changes_entries:
-            return history.counted(replace(before, config=update.stages.config), update.corpus)
-        found, notes = update.findings(), [withdrawal_note(removed)] * bool(removed)
-        if before is not None and not any(entry.new for entry in found.entries):
-            marked = {entry.id for entry in before.entries if entry.new}
-            entries = tuple(replace(entry, new=entry.id in marked) for entry in found.entries)
-            found = replace(found, entries=entries)
-        if found.input.posts < history.size:
-            sample = counted(found.input.posts, "post")
-            notes.append(f"Episodes and support are from a sample of {sample}.")
-            found = history.counted(found, update.corpus)
-        return replace(found, notes=tuple(notes), _analysis=None)
+        def sample_of(history: History, before: History | None, arrived: Arrived) -> Sample:
+            sample = history.sample(arrived, barred)
+            if self.state is None:
+                return replace(sample, share=_share_of_budget(whole))
+            if not self.whole.size:  # The summary is a run's, or was made with other filters.
+                is_new = seen_by(self.state, whole.by_time).lacks(history.held)
+                return replace(sample, new_ids=history.held["id"].filter(is_new))
+            return replace(sample, is_unchanged=history is before and not batch.barred)
 
-    def _fill(self, history: History, new: pl.DataFrame, budget: Budget) -> Budget | None:
-        """The budget is for the past: the first batch, and any that reaches further back."""
-        known = self.history.volume["time"].drop_nulls()
-        if self.summary is not None and not (len(known) and (new["time"] < known[0]).any()):
-            return None
-        times = history.volume["time"].drop_nulls()
-        share = (times[-1] - times[0]) / _FULL_PAST if len(times) else 1
-        share = min(1, max(share, _FEW_POSTS / max(history.size, 1)))
-        return replace(budget, limit=max(round(budget.limit * share), 1))
+        parts = {
+            name: sample_of(group, self.groups.get(name), batch.groups.get(name, Arrived()))
+            for name, group in groups.items()
+        }
+        samples = Samples(sample_of(whole, None, batch.whole), parts if config.group_by else None)
+        state = advance(self.state, samples, stages, Workers(1))
+        seen = batch.seen | (state.memory.seen or Seen())
+        state = replace(state, memory=replace(state.memory, seen=seen))
+
+        shown, room = shown_ids(state), (config.max_posts or math.inf) / (2 * len(groups) + 1)
+        groups = {name: group.thinned(shown, room) for name, group in groups.items()}
+        # An edit may name a post of any group, and is looked up among all.
+        shown += [id_ for group in groups.values() for id_ in group.held["id"]]
+        return type(self)(state, whole.thinned(shown, room), groups, barred)
+
+
+def _share_of_budget(history: History) -> float:
+    times: pl.Series = history.by_time["time"].drop_nulls()
+    share = (times[-1] - times[0]) / _FULL_PAST if len(times) else 1
+    return float(min(1, max(share, _FEW_POSTS / history.size)))

@@ -4,25 +4,27 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from mbsum.core.entries import Entry
 from mbsum.core.errors import InputError, OptionError
-from mbsum.core.files import STANDARD, check_outputs, expand_home, is_stdout, write_whole
+from mbsum.core.files import check_outputs, expand_home, is_stdout, write_whole
 from mbsum.core.progress import LOGGER, quietly
-from mbsum.inputs.filters import Filters
+from mbsum.engine.advancing import stages_for
+from mbsum.engine.states import State
+from mbsum.inputs.loading import check_options
 from mbsum.live.arrivals import Arrivals, files_now
-from mbsum.live.journal import Journal, folder_of, journal_of
+from mbsum.live.folders import folder_of, prepare
+from mbsum.live.journal import Journal, journal_in
+from mbsum.live.publishing import advanced
+from mbsum.live.settings import resumed
 from mbsum.live.spool import Spool
-from mbsum.live.timeline import Batch, Timeline
+from mbsum.live.timeline import Batch
 from mbsum.outputs import FORMATS
-from mbsum.outputs.saved import read_saved
-from mbsum.outputs.summary import Summary
-from mbsum.pipeline.config import Config
-from mbsum.pipeline.stages import Stages
+from mbsum.outputs.result import Section
+from mbsum.pipeline.config import UNNAMED, Config
 
 _GRACE_SECONDS = 8
 """A collector that was started beside the watch needs a moment to make its file."""
@@ -32,82 +34,72 @@ _RELOAD = '</title>\n<meta http-equiv="refresh" content="60">'
 
 
 class Watch:
-    """Building one checks the options, so that a mistake shows before any waiting."""
-
     def __init__(
-        self, inputs: Sequence[str], output: Path, config: Config, format: str | None
+        self,
+        inputs: Sequence[str],
+        output: Path,
+        configure: Callable[[Config], Config],
+        format: str | None,
+        state: Path | None,
     ) -> None:
-        if config.group_by or config.pseudonymise:
-            raise OptionError(
-                "A watch has neither groups nor pseudonyms. Use mbsum run --update for those."
-            )
+        """``configure`` is given the settings that the watch had, or else the defaults."""
         if not inputs:
             raise InputError("There is nothing to watch. Give files, folders, or - for a pipe.")
         if is_stdout(output) or (output.exists() and not output.is_file() and not output.is_dir()):
             raise OptionError("A watch rewrites its output, so -o must name a file.")
-        self._is_piped = str(STANDARD) in inputs
-        self._paths = [expand_home(name) for name in inputs if name != str(STANDARD)]
+        self._inputs, self._configure = tuple(sorted(inputs)), configure
+        self._paths = [expand_home(name) for name in inputs if name != UNNAMED]
         self._output, self._format = output, FORMATS.choose(output, format)
-        self._config = Stages(replace(config, input=tuple(sorted(inputs)))).config
-        Filters(config)
+        self._folder = folder_of(output, state)
 
-    def entries(self, every: float, *, once: bool) -> Iterator[tuple[Summary, Entry]]:
-        """Each new entry with its summary, once that is on disk."""
+    def entries(self, every: float, *, once: bool) -> Iterator[tuple[Section, Entry]]:
+        """Each new entry with its stream's summary, once that is on disk."""
         if not 0 < every <= 86_400:
             raise OptionError("--every must be above 0, and at most 86400 seconds.")
-        self._check_files(wait=not once)
-        is_first = not folder_of(self._output).exists()
-        with journal_of(self._output) as journal:
+        is_first = prepare(self._folder, self._output)
+        with journal_in(self._folder, self._output) as journal:
             try:
-                yield from self._follow(journal, every, once)
+                yield from self._follow(journal, every, once, is_first)
             except (InputError, OptionError):
-                if is_first and not journal.progress.unannounced and not journal.timeline().summary:
-                    shutil.rmtree(folder_of(self._output))
+                if is_first and not journal.timeline().state:
+                    shutil.rmtree(self._folder)
                 raise
 
     def _follow(
-        self, journal: Journal, every: float, once: bool
-    ) -> Iterator[tuple[Summary, Entry]]:
-        timeline, folder = self._resumed(journal), folder_of(self._output)
-        config = self._config
-        if saved := timeline.summary:
-            edits = {"pin": config.pin or None, "drop": config.drop or None}
-            config = replace(config, pin=saved.config.pin, drop=saved.config.drop).updated(edits)
-            config = replace(config, title=config.title or saved.config.title)
-        stages, spool = Stages(config), Spool(folder)
-        arrivals = Arrivals(self._paths, self._output, config, journal)
-        for stale in folder.glob("batch-*"):
+        self, journal: Journal, every: float, once: bool, is_first: bool
+    ) -> Iterator[tuple[Section, Entry]]:
+        is_piped = UNNAMED in self._inputs
+        inputs = [*(str(path.resolve()) for path in self._paths), *[UNNAMED] * is_piped]
+        timeline, config = resumed(journal, inputs, self._output, self._configure)
+        stages = stages_for(replace(config, input=self._inputs))
+        check_options(config)
+        self._check_files(config, is_first, wait=not once)
+        spool, arrivals = Spool(self._folder), Arrivals(self._paths, self._output, journal, once)
+        for stale in self._folder.glob("batch-*"):
             shutil.rmtree(stale)
-        if self._is_piped:
+        if is_piped:
             spool.start(sys.stdin.fileno())
         is_starting = True
         while True:
             if once and not spool.has_ended:
                 time.sleep(_LULL_SECONDS)
                 continue
-            stamps = _settled(
-                arrivals, spool, _LONGEST_WAIT if timeline.summary else _LONGEST_FIRST_WAIT
-            )
+            longest = _LONGEST_WAIT if timeline.whole.size else _LONGEST_FIRST_WAIT
+            stamps = _settled(arrivals, spool, longest)
             is_last, piped = spool.has_ended and (once or not self._paths), spool.files()
-            batch = None
-            if is_moving := bool(piped or arrivals.changed(stamps)):
-                with quietly():
-                    batch = arrivals.batch(stamps, piped, is_strict=timeline.summary is None)
-            if batch is None and is_starting and timeline.summary:
-                batch = Batch(timeline.history.sample.clear())
-            if batch is not None:
-                known = {entry.id for entry in timeline.summary.entries} if timeline.summary else ()
-                with quietly():
-                    timeline = timeline.after(batch, stages)
-                entries = timeline.summary.entries if timeline.summary else ()
-                journal.progress.unannounced += [e.id for e in entries if e.id not in known]
-            if is_moving or batch is not None:
-                journal.save(None if batch is None else timeline)
+            is_moving, shown = bool(piped or arrivals.changed(stamps)), None
+            with quietly():
+                batch = arrivals.batch(stamps, piped, timeline, config) if is_moving else Batch()
+                if is_due := bool(batch) or is_starting:
+                    timeline, shown = advanced(timeline, batch, stages, journal.progress)
+            if is_moving or is_due:
+                journal.save(timeline if is_due else None)
             for file in piped:
                 file.unlink()
-            if batch is not None and timeline.summary:
-                yield from self._published(Summary.of(timeline.summary), journal)
-            elif is_last and not timeline.summary:
+            if shown is not None and timeline.state is not None:
+                stages = stages.with_edits(timeline.state.config)
+                yield from self._published(shown, journal)
+            elif is_last and timeline.state is None:
                 raise InputError("The input holds no posts. Check it, and the filters.")
             elif is_starting:
                 LOGGER.warning("Waiting for the first posts.")
@@ -116,17 +108,18 @@ class Watch:
             is_starting = False
             time.sleep(every)
 
-    def _published(self, summary: Summary, journal: Journal) -> Iterator[tuple[Summary, Entry]]:
-        text = summary.render(self._format)
+    def _published(self, shown: State, journal: Journal) -> Iterator[tuple[Section, Entry]]:
+        text = shown.render(self._format, folder=self._output.parent)
         write_whole({self._output: text.replace("</title>", _RELOAD, self._format == "html")})
-        entries, waiting = (
-            {entry.id: entry for entry in summary.entries},
-            journal.progress.unannounced,
-        )
+        entries = {
+            e.id: (section, e) for section in shown.sections for e in section.findings.entries
+        }
+        waiting, known = journal.progress.unannounced, journal.progress.known
         while waiting:
-            if entry := entries.get(waiting[0]):
+            id_ = known.pseudonym_of(waiting[0]) if shown.is_masked else waiting[0]
+            if id_ in entries:
                 try:
-                    yield summary, entry
+                    yield entries[id_]
                 except GeneratorExit:  # The caller has it, and wants no more.
                     del waiting[0]
                     journal.save()
@@ -134,7 +127,7 @@ class Watch:
             del waiting[0]
             journal.save()
 
-    def _check_files(self, *, wait: bool) -> None:
+    def _check_files(self, config: Config, is_first: bool, *, wait: bool) -> None:
         deadline = time.monotonic() + _GRACE_SECONDS * wait
         for path in self._paths:
             ledger = path.with_name(f".{path.name}.fetch") if path.name else path
@@ -145,30 +138,13 @@ class Watch:
             if path.exists() and not (path.is_file() or path.is_dir()):
                 raise InputError(f"Cannot watch {path}, which is no file. Pipe it in, and give -.")
         files = [file for path in self._paths for file in files_now(path)]
-        if folder_of(self._output).exists():
+        if not is_first:
             files = [file for file in files if file in self._paths]
         if self._output.resolve() in (path.resolve() for path in self._paths):
             raise OptionError(
                 f"Will not write {self._output}: it is also an input. Choose another."
             )
-        check_outputs([self._output], [*files, *self._config.option_files()])
-
-    def _resumed(self, journal: Journal) -> Timeline:
-        """From the journal, or else from a summary that a run saved as the output."""
-        timeline, progress = journal.timeline(), journal.progress
-        inputs = [*(str(path.resolve()) for path in self._paths), *["-"] * self._is_piped]
-        if timeline.summary and not {*inputs} & {*progress.inputs}:
-            raise OptionError(
-                f"{self._output} follows {progress.inputs[0]}. Choose another output, or delete "
-                f"{folder_of(self._output)} to start afresh."
-            )
-        progress.inputs = inputs
-        if timeline.summary is None and self._format == "json" and self._output.exists():
-            with suppress(InputError):
-                whole, found = read_saved(self._output)
-                if whole is None and not found[None].config.pseudonymise:
-                    return Timeline(found[None])
-        return timeline
+        check_outputs([self._output], [*files, *config.option_files()])
 
 
 def _settled(arrivals: Arrivals, spool: Spool, longest: float) -> dict[Path, str]:

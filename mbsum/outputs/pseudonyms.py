@@ -11,15 +11,16 @@ from typing import Any
 import polars as pl
 
 from mbsum.core.corpus import Corpus
+from mbsum.core.digests import Digests
 from mbsum.core.entries import Entry, Post, posts_at
 from mbsum.core.episodes import Episodes
-from mbsum.core.posts import COUNTS, LINKS, Posts
+from mbsum.core.posts import COUNTS, LINKS, SCHEMA, Posts
 from mbsum.core.progress import progress
 from mbsum.inputs.grouping import own_field
-from mbsum.outputs.masking import Mask
+from mbsum.outputs.masking import NONE_KNOWN, Known, Mask
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import STAGES, Config, map_strings
-from mbsum.pipeline.findings import Findings, GroupFindings
+from mbsum.pipeline.findings import Findings, GroupFindings, Memory
 from mbsum.plugin.options import Choice
 
 WARNING = (
@@ -35,34 +36,44 @@ _FILE_NAME = re.compile(
 )
 
 
-def pseudonymised(summary: Findings) -> Findings:
+def pseudonymised(summary: Findings, known: Known) -> Findings:
     """The stages have seen the real posts, so the choice is the same as without pseudonyms."""
     progress("Replacing handles, links and ids")
-    mask = Mask(summary.corpus.posts, summary.analysis.other_handles, summary.analysis.added_ids)
+    analysis = summary.analysis
+    mask = Mask(summary.corpus.posts, analysis.other_handles, analysis.added_ids, known)
     [posts] = masked_posts([summary.corpus.posts], mask)
     return masked_summary(summary, summary.corpus.with_posts(posts), mask)
 
 
 def pseudonymised_groups(
-    whole: GroupFindings, groups: Mapping[str | None, Findings]
+    whole: GroupFindings, groups: Mapping[str | None, Findings], known: Known
 ) -> tuple[GroupFindings, dict[str | None, Findings]]:
     progress("Replacing handles, links and ids")
     real = {name: summary.corpus.posts for name, summary in groups.items()}
-    mask = mask_of_groups(whole.posts, real)
+    mask = mask_of_groups(whole.posts, real, known)
     all_masked, *masked = masked_posts([whole.posts, *real.values()], mask)
     notes = _notes(whole.notes, whole.config, mask)
     posts, hidden = dict(zip(groups, masked, strict=True)), {}
-    for name, shown in masked_names(real, str(whole.config.group_by), mask):
+    names = dict(masked_names(real, str(whole.config.group_by), mask))
+    for name, shown in names.items():
         corpus = groups[name].corpus.with_posts(posts[name])
         hidden[shown] = masked_summary(groups[name], corpus, mask)
-    config = _config(whole.config, mask)
-    return GroupFindings.of(all_masked, list(hidden.values()), config, notes), hidden
+    if volume := whole.volume:
+        parts = dict(zip(groups, volume.parts.values(), strict=True))
+        volume = replace(volume, parts=dict(enumerate(parts[name] for name in names)))
+    counts = replace(whole.input, fingerprint=all_masked.fingerprint)
+    together = GroupFindings(
+        _config(whole.config, mask), notes, counts, volume, whole.versions, all_masked
+    )
+    return replace(together, memory=Memory(None, whole.memory.is_updated)), hidden
 
 
-def mask_of_groups(whole: Posts, groups: Mapping[str | None, Posts]) -> Mask:
+def mask_of_groups(
+    whole: Posts, groups: Mapping[str | None, Posts], known: Known = NONE_KNOWN
+) -> Mask:
     # A post whose id clashes with another group's has two spellings of it.
-    every = pl.concat(part.frame for part in (whole, *groups.values()))
-    return Mask(Posts(every.unique("id", keep="first", maintain_order=True)))
+    every = pl.concat(part.frame.select(*SCHEMA) for part in (whole, *groups.values()))
+    return Mask(Posts(every.unique("id", keep="first", maintain_order=True)), known=known)
 
 
 def masked_names(
@@ -134,6 +145,7 @@ def masked_summary(summary: Findings, corpus: Corpus, mask: Mask) -> Findings:
         ranking={},
         evidence=evidence,
         _analysis=analysis,
+        memory=Memory(None, summary.memory.is_updated),
     )
 
 
@@ -160,7 +172,7 @@ def _heading(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> str | None
 
 def masked_posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:
     """All in one pass, since a pass costs as much as the mask is large."""
-    real = pl.concat(part.frame for part in parts)
+    real = pl.concat((part.frame for part in parts), how="diagonal")
     frame = real.with_columns(
         *(mask.ids(real[name]) for name in ("id", *LINKS)),
         *(mask.accounts(real[name]) for name in ("author", "original_author")),
@@ -178,6 +190,8 @@ def masked_posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:
 
 def _safe_terms(summary: Findings, masked: Corpus, mask: Mask) -> set[str]:
     """The terms that the summary shows, less those from something hidden, such as an address."""
+    if not len(masked):
+        return set()
     before, evidence = summary.corpus.terms, summary.evidence
     names = before.names.filter(before.stems.is_in(masked.terms.stems.implode()))
     named = [
@@ -246,6 +260,8 @@ def _config(config: Config, mask: Mask) -> Config:
     return replace(
         config,
         input=(),
+        barred=Digests(),
+        saved_in=None,
         pseudonymise=True,
         title=config.title and mask.text(config.title),
         pin=mask.known_ids(config.pin),

@@ -1,11 +1,12 @@
 """What one summary and a summary per group have in common, and all that a format sees of them."""
 
 import os
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -13,7 +14,9 @@ import polars as pl
 from mbsum.core.files import write_whole
 from mbsum.outputs import FORMATS
 from mbsum.pipeline.config import Config
-from mbsum.pipeline.findings import Findings, InputCounts
+from mbsum.pipeline.findings import Findings, InputCounts, Memory
+
+_FOLDERS = r"(?<!\S)(?:[A-Z]:)?(?:[/\\][^/\\\s]+)+[/\\]"
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,19 @@ class Result(ABC):
     notes: tuple[str, ...]
     input: InputCounts
     versions: Mapping[str, str]
+    memory: Memory
 
     @property
     @abstractmethod
     def sections(self) -> list[Section]: ...
+
+    @abstractmethod
+    def _reworded(self, config: Config, note: Callable[[str], str]) -> Self: ...
+
+    @property
+    def is_masked(self) -> bool:
+        """Whether it holds pseudonyms, and is not only set to be shown with them."""
+        return self.config.pseudonymise and self.memory.seen is None
 
     @property
     def is_grouped(self) -> bool:
@@ -78,12 +90,19 @@ class Result(ABC):
 
         return as_pandas(self)
 
-    def render(self, format: str = "text") -> str:
-        return FORMATS.render(self, format)
+    def render(self, format: str = "text", *, folder: str | os.PathLike[str] = ".") -> str:
+        """It names no absolute path. The paths in JSON are for a file in that ``folder``."""
+        paths = (Path(name) for name in self.config.input)
+        folders = [re.escape(f"{path.parent}{os.sep}") for path in paths if path.is_absolute()]
+        leading = re.compile("|".join([*sorted(folders, key=len, reverse=True), _FOLDERS]))
+        # A feed holds only a digest of its input's path, as its id.
+        config = self.config if format == "atom" else self.config.portable(Path(folder))
+        return FORMATS.render(self._reworded(config, lambda note: leading.sub("", note)), format)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write it in the format that the extension names, unless one is given."""
-        write_whole({Path(path): self.render(FORMATS.choose(Path(path), format))})
+        file = Path(path)
+        write_whole({file: self.render(FORMATS.choose(file, format), folder=file.parent)})
 
     def __str__(self) -> str:
         return self.render()

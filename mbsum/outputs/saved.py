@@ -10,13 +10,15 @@ from typing import Any
 
 import msgspec
 
+from mbsum.core.digests import Digests
 from mbsum.core.entries import Entry
 from mbsum.core.episodes import Episode, Episodes
 from mbsum.core.errors import InputError
 from mbsum.core.files import expand_home
 from mbsum.outputs.result import Result, Section
-from mbsum.pipeline.config import Config
-from mbsum.pipeline.findings import Coverage, Evidence, Findings, GroupFindings, InputCounts
+from mbsum.pipeline.config import Config, barred_in, paths_found
+from mbsum.pipeline.findings import Coverage, Evidence, Findings, GroupFindings, InputCounts, Memory
+from mbsum.pipeline.seen import Seen
 from mbsum.pipeline.volume import Volume
 
 FORMAT = 1
@@ -57,6 +59,7 @@ def as_json(result: Result) -> str:
         rest = {"groups": streams, "input": counts, "notes": result.notes, "volume": result.volume}
     document = {"format": FORMAT, "entries": entries, "episodes": episodes, **rest}
     document |= {"config": result.config.to_dict(), "versions": result.versions}
+    document["state"] = _state(result)
     text = json.dumps(msgspec.to_builtins(document), ensure_ascii=False, indent=2)
     text = _WHOLE_NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), text)
     return _UNESCAPED_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
@@ -74,21 +77,40 @@ def read_saved(
         saved = json.loads(text or expand_home(path).read_text(encoding="utf-8-sig"))
         if saved["format"] > FORMAT:
             raise InputError(f"{path} has the newer format {saved['format']}. Upgrade mbsum.")
-        config = Config().updated(saved["config"])
+        config = Config().updated(paths_found(saved["config"], expand_home(path).parent))
+        config, memory = replace(config, barred=barred_in(saved, path)), _memory(saved)
         if "groups" not in saved:
-            return None, {None: _findings(saved, saved, config)}
+            return None, {None: replace(_findings(saved, saved, config), memory=memory)}
         each = config.for_one_group()
         groups = {group["name"]: _findings(saved, group, each) for group in saved["groups"]}
         counts = msgspec.convert(saved["input"], InputCounts)
         volume = msgspec.convert(saved.get("volume"), Volume | None, str_keys=True)
         notes = msgspec.convert(saved["notes"], tuple[str, ...])
-        return GroupFindings(config, notes, counts, volume, saved["versions"], None), groups
+        whole = GroupFindings(config, notes, counts, volume, saved["versions"], None, memory=memory)
+        return whole, groups
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. {remedy}") from None
     except KeyError as error:
         raise InputError(f"{path} is not a summary: it lacks {error}. {remedy}") from None
     except (ValueError, TypeError, AttributeError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is not a summary: {error}. {remedy}") from None
+
+
+def _state(result: Result) -> dict[str, Any]:
+    seen = result.memory.seen
+    return {
+        "updated": result.memory.is_updated,
+        "withdrawn": result.config.barred.encoded(),
+        "seen": None if seen is None else seen.digests.encoded(),
+    }
+
+
+def _memory(saved: dict[str, Any]) -> Memory:
+    """Before 0.5 there was no state, and only a new entry shows that an update was made."""
+    if "state" not in saved:
+        return Memory(None, any(entry.get("new") for entry in saved["entries"]))
+    seen = saved["state"]["seen"]
+    return Memory(None if seen is None else Seen(Digests.decoded(seen)), saved["state"]["updated"])
 
 
 def _stream(section: Section, is_group: bool) -> dict[str, Any]:

@@ -1,16 +1,18 @@
 """The results that users hold: a `Summary`, or with groups `Summaries`."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, Self
 
 from mbsum.core.errors import InputError
 from mbsum.outputs import pseudonyms
+from mbsum.outputs.masking import NONE_KNOWN, Known
 from mbsum.outputs.result import Result, Section
 from mbsum.outputs.saved import read_saved
+from mbsum.pipeline.config import Config
 from mbsum.pipeline.findings import Findings, GroupFindings
 
 
@@ -32,9 +34,12 @@ class Summary(Findings, Result):
     def sections(self) -> list[Section]:
         return [Section(self)]
 
-    def pseudonymised(self) -> "Summary":
+    def _reworded(self, config: Config, note: Callable[[str], str]) -> Self:
+        return replace(self, config=config, notes=tuple(map(note, self.notes)))
+
+    def pseudonymised(self, known: Known = NONE_KNOWN) -> "Summary":
         """The same choice of posts without handles, mentions, links and ids, in any format."""
-        return self.of(pseudonyms.pseudonymised(self))
+        return self.of(pseudonyms.pseudonymised(self, known))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +51,8 @@ class Summaries(GroupFindings, Result, Mapping[str | None, Summary]):
     @classmethod
     def gathering(cls, whole: GroupFindings, groups: Mapping[str | None, Findings]) -> Self:
         summaries = {name: Summary.of(findings) for name, findings in groups.items()}
-        return cls(**_fields_of(whole), _groups=summaries)
+        own: dict[str, Any] = {**_fields_of(whole), "_groups": summaries}
+        return cls(**own)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -79,9 +85,13 @@ class Summaries(GroupFindings, Result, Mapping[str | None, Summary]):
             for (name, summary), first in zip(self.items(), firsts, strict=False)
         ]
 
-    def pseudonymised(self) -> "Summaries":
+    def _reworded(self, config: Config, note: Callable[[str], str]) -> Self:
+        groups = {name: group._reworded(group.config, note) for name, group in self.items()}
+        return replace(self, config=config, notes=tuple(map(note, self.notes)), _groups=groups)
+
+    def pseudonymised(self, known: Known = NONE_KNOWN) -> "Summaries":
         """As `Summary.pseudonymised`. An account has one pseudonym in all groups."""
-        return self.gathering(*pseudonyms.pseudonymised_groups(self, self))
+        return self.gathering(*pseudonyms.pseudonymised_groups(self, self, known))
 
 
 def _fields_of(findings: Findings | GroupFindings) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What the stages made of a corpus, post by post."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,10 +8,24 @@ import polars as pl
 
 from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
+from mbsum.core.entries import Entry, Post
 from mbsum.core.episodes import Episodes
 from mbsum.core.picks import Edits, Pick
 from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """What was published before, which an analysis must keep."""
+
+    entries: tuple[Entry, ...]
+    quoted: Mapping[str, Post]
+    edited_ids: tuple[str, ...]
+    """Its pins and drops. Unlike new ones, they may name posts that are no longer at hand."""
+    new_ids: pl.Series
+    is_capped: bool
+    """Whether the budget holds for the whole result."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +44,7 @@ class Analysis:
     """If the corpus is a sample: the stream's accounts that the summary's texts may name."""
     added_ids: tuple[str, ...] = ()
     """The posts from outside a sample or a query that an edit or a correction has brought in."""
+    earlier: Earlier | None = field(default=None, repr=False)
 
     @property
     def input_posts(self) -> Posts:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mbsum.core.budget import Budget
+from mbsum.core.digests import Digests
 from mbsum.core.errors import InputError, OptionError, unknown
 from mbsum.core.files import expand_home
 from mbsum.inputs.settings import MOST_GROUPS, ReadSettings
@@ -21,7 +22,8 @@ from mbsum.plugin.options import EDITOR, Choice, convert
 PRESETS = Path(__file__).parent / "presets"
 SLOTS = ("detector", "ranker", "composer")
 STAGES = (*SLOTS, "describer", "judge")
-_PIPED = "-"
+UNNAMED = "-"
+"""Among the inputs, this stands for posts that were piped, or whose file is gone."""
 _FEWEST_HELD = 1000
 _EDITS = ("title", "pin", "drop")
 
@@ -42,6 +44,8 @@ class Config(ReadSettings):
     composer: Choice = field(default_factory=lambda: Choice("coverage"))
     describer: Choice = field(default_factory=lambda: EDITOR)
     judge: Choice = field(default_factory=lambda: EDITOR)
+    saved_in: Path | None = field(default=None, compare=False, repr=False)
+    """The summary that these settings were read from, if any."""
 
     @classmethod
     def load(cls, source: "str | os.PathLike[str] | Mapping[str, Any] | Self | None") -> Self:
@@ -53,7 +57,10 @@ class Config(ReadSettings):
         if isinstance(source, type(self)):
             return source
         if isinstance(source, str | os.PathLike):
-            return self.updated(_read(Path(source)))
+            settings, summary = _read(Path(source))
+            barred = self.barred | barred_in(summary or {}, source)
+            saved_in = Path(source) if summary else None
+            return replace(self.updated(settings), barred=barred, saved_in=saved_in)
         return self.updated(source if isinstance(source, Mapping) else {})
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
@@ -123,7 +130,7 @@ class Config(ReadSettings):
                 return count
             case "pseudonymise":
                 return convert(value, bool, label)
-        known = [setting.name for setting in fields(self)]
+        known = [setting.name for setting in fields(self) if setting.compare]
         if difflib.get_close_matches(key.lower(), known, cutoff=0.75):
             raise unknown("setting", key, known)
         raise OptionError(
@@ -143,9 +150,9 @@ class Config(ReadSettings):
     def found_input(self, *, piped: bool = False) -> list[str]:
         """The ``input``, for a run that is given no other."""
         for name in self.input:
-            if name == _PIPED and not piped:
+            if name == UNNAMED and not piped:
                 raise InputError("The config does not name all the posts of its run. Give INPUT.")
-            if name != _PIPED and not _exists(name):
+            if name != UNNAMED and not _exists(name):
                 raise InputError(
                     f"Cannot find {name}, the config's input, from this folder. Give it as INPUT."
                 )
@@ -176,12 +183,32 @@ class Config(ReadSettings):
 
         return self.updated(_with_paths(self.to_dict(), absolute))
 
+    def portable(self, folder: Path) -> Self:
+        """For a file in that folder, without absolute paths. `paths_found` undoes it."""
+
+        def relative(_: str, value: str) -> str:
+            if not (path := Path(value)).is_absolute():
+                return value
+            for start, mark in ((folder.absolute(), "."), (expand_home("~"), "~")):
+                if path.is_relative_to(start):
+                    return f"{mark}/{path.relative_to(start).as_posix()}"
+            is_near = path.anchor == folder.absolute().anchor
+            return Path(os.path.relpath(path, folder)).as_posix() if is_near else path.name
+
+        return self.updated(map_strings(_naming_files(self.to_dict()), relative))
+
+    def changes(self) -> dict[str, Any]:
+        """As `to_dict`, but only the settings that differ from the defaults."""
+        usual = type(self)().to_dict()
+        return {key: value for key, value in self.to_dict().items() if value != usual.get(key)}
+
     def to_dict(self) -> dict[str, Any]:
         """Laid out as in the file. A model that is in no file is only named."""
         stages = {slot: getattr(self, slot) for slot in STAGES}
         tables = {slot: stage.to_dict() for slot, stage in stages.items()}
         lists = {key: list(value) for key, value in vars(self).items() if isinstance(value, tuple)}
         settings = {**vars(self), "columns": dict(self.columns), **lists, **tables}
+        del settings["barred"], settings["saved_in"]
         if not self.group_by:
             del settings["group_by"], settings["top_groups"]
         return {key: value for key, value in settings.items() if value or key not in _EDITS}
@@ -214,31 +241,51 @@ def _zone(name: str) -> str:
     raise OptionError(f"Unknown time zone {name!r}. Name it by place, such as {example}.")
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    """The settings, and the summary if the file is one."""
     if str(path) in presets():
         path = PRESETS / f"{path}.toml"
     try:
         text = path.read_text(encoding="utf-8-sig")
         if text.lstrip().startswith("{"):
             saved: dict[str, Any] = json.loads(text)
-            return _repeated(dict(saved["config"]), path.parent) if "config" in saved else saved
+            if "config" not in saved:
+                return saved, None
+            settings = paths_found(dict(saved["config"]), path.parent)
+            # Posts that it does not name must be given again: the sample is no stand-in for them.
+            settings["input"] = settings.get("input") or UNNAMED
+            return settings, saved if "entries" in saved else None
         settings = tomllib.loads(text)
     except FileNotFoundError:
         raise unknown("preset or config file", str(path), presets()) from None
     except (OSError, ValueError, TypeError) as error:
         raise OptionError(f"Cannot read the config {path}: {error}.") from None
     # Paths in a TOML file are relative to the file, so that it works from any folder.
-    return _with_paths(settings, lambda given: path.parent / given)
+    return _with_paths(settings, lambda given: path.parent / given), None
 
 
-def _repeated(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """A saved summary's paths are as they were typed. Failing that, they may be beside it."""
+def barred_in(summary: Mapping[str, Any], path: str | os.PathLike[str]) -> Digests:
+    try:
+        return Digests.decoded(summary.get("state", {}).get("withdrawn", ""))
+    except (ValueError, TypeError, AttributeError):
+        raise InputError(f"The state in {path} is damaged. Use an earlier copy.") from None
+
+
+def paths_found(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A saved summary's paths are as typed, or else beside it. One from a dot is beside it."""
+
+    def from_dot(_: str, value: str) -> str:
+        is_there = value.startswith(("./", "../")) and _exists(folder / value)
+        return os.path.normpath(folder / value) if is_there else value
 
     def found(path: Path) -> Path:
         return folder / path if not _exists(path) and _exists(folder / path) else path
 
-    # Posts that it does not name must be given again: the sample is no stand-in for them.
-    return _with_paths(settings, found) | ({} if settings.get("input") else {"input": _PIPED})
+    return _with_paths(settings | map_strings(_naming_files(settings), from_dot), found)
+
+
+def _naming_files(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: settings[key] for key in ("input", *STAGES) if key in settings}
 
 
 def map_strings(value: Any, change: Callable[[str, str], str], key: str = "") -> Any:
@@ -252,7 +299,7 @@ def map_strings(value: Any, change: Callable[[str, str], str], key: str = "") ->
 
 def _with_paths(settings: dict[str, Any], moved: Callable[[Path], Path]) -> dict[str, Any]:
     def move(key: str, value: str) -> str:
-        if key not in ("input", "model") or value in ("", _PIPED):
+        if key not in ("input", "model") or value in ("", UNNAMED):
             return value
         path = moved(expand_home(value))
         return value if path == expand_home(value) and key == "model" else str(path)

@@ -1,7 +1,7 @@
 """Pins and drops that change only what they name, however many follow one another."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +12,9 @@ from mbsum.core.corpus import Corpus
 from mbsum.core.picks import Edits, Pick
 from mbsum.core.posts import Posts
 from mbsum.pipeline.config import Config
-from mbsum.plugin.composing import PINNED, require_room
-from mbsum.plugin.selection import Selection
+from mbsum.plugin.claims.follow_ups import FollowUps, is_sure
+from mbsum.plugin.composing import PINNED, cost_of, require_room
+from mbsum.plugin.selection import FOLLOWS_UP, Selection, dropped_texts
 
 Picks = tuple[Pick, ...]
 Drafts = dict[tuple[int, ...], Picks]
@@ -32,12 +33,26 @@ def with_real_ids(config: Config, ids: pl.Series) -> Config:
     return replace(config, pin=tuple(map(real, config.pin)), drop=tuple(map(real, config.drop)))
 
 
-def edits_of(config: Config, posts: Posts) -> tuple[Edits, tuple[str, ...]]:
-    """The config's edits, and notes. An edit outlives its post, whose author may withdraw it."""
-    gone = [id_ for id_ in (*config.pin, *config.drop) if id_ in posts.withdrawn]
-    pins, drops = ([id_ for id_ in ids if id_ not in gone] for ids in (config.pin, config.drop))
-    notes = ["A pinned post has been withdrawn, and is left out."] * (len(pins) < len(config.pin))
+def edits_of(
+    config: Config, posts: Posts, optional: Collection[str] = ()
+) -> tuple[Edits, tuple[str, ...]]:
+    """The config's edits, and notes. An edit may outlive a withdrawn or ``optional`` post."""
+    absent = [id_ for id_ in (*config.pin, *config.drop) if id_ not in posts["id"]]
+    ids = pl.Series(absent, dtype=pl.String)
+    gone = {*ids.filter(config.barred.has(ids) | posts.barred.has(ids))}
+    passed = {id_ for id_ in absent if id_ in gone or id_ in optional}
+    pins, drops = ([id_ for id_ in ids if id_ not in passed] for ids in (config.pin, config.drop))
+    notes = ["A pinned post has been withdrawn, and is left out."] * bool(gone & {*config.pin})
     return Edits.of(posts, pins=pins, drops=drops), tuple(notes)
+
+
+def with_own_edits(config: Config, posts: Posts, entries: Collection[str] = ()) -> Config:
+    """An edit holds in every group or view that has its post, if only among its ``entries``."""
+    pin, drop = (
+        tuple(id_ for id_ in ids if id_ in entries or id_ in posts["id"])
+        for ids in (config.pin, config.drop)
+    )
+    return replace(config, pin=pin, drop=drop)
 
 
 def edited(
@@ -45,19 +60,23 @@ def edited(
     budget: Budget,
     edits: Edits,
     drafts: Drafts,
-    compose: Callable[[Edits], Picks],
+    compose: Callable[[Budget, Edits], Picks],
+    refill: Budget,
 ) -> Picks:
     """One more drop only adds to the other entries, and one more pin only takes from them.
 
     For that to hold in any order, the summary with j pins and k drops starts from that with one
-    drop fewer, and is filled up from that with one pin fewer. ``drafts`` gains what is composed.
+    drop fewer, and is filled up from that with one pin fewer. ``drafts`` gains what is composed,
+    within ``refill``.
     """
     require_room(corpus, budget, edits.pins)
     steps = [edits.drops[:count] for count in range(len(edits.drops) + 1)]
     for drops in steps:
         if drops not in drafts:
             drafts[drops] = (
-                _refilled(corpus, drafts[drops[:-1]], drops, compose) if drops else compose(Edits())
+                _refilled(corpus, drafts[drops[:-1]], drops, refill, compose)
+                if drops
+                else compose(refill, Edits())
             )
     if not edits.pins:
         return drafts[edits.drops]
@@ -81,18 +100,63 @@ def edited(
 
 
 def _refilled(
-    corpus: Corpus, draft: Picks, drops: tuple[int, ...], compose: Callable[[Edits], Picks]
+    corpus: Corpus,
+    draft: Picks,
+    drops: tuple[int, ...],
+    budget: Budget,
+    compose: Callable[[Budget, Edits], Picks],
 ) -> Picks:
-    """The draft without its last drop. What takes the room is the least important."""
-    staying = {p.row: p for p in draft if corpus.text_of[p.row] != corpus.text_of[drops[-1]]}
-    if len(staying) == len(draft):
+    """The draft without its last drop. What takes the room is the least important.
+
+    An entry that it corrected gets another correction, or else leaves too.
+    """
+    gone = [pick.row for pick in draft if corpus.text_of[pick.row] == corpus.text_of[drops[-1]]]
+    if not gone:
         return draft
-    again = {pick.row: pick for pick in compose(Edits(drops=drops, earlier=tuple(staying)))}
+    staying = {pick.row: pick for pick in linked(corpus, draft, gone)}
+    closed = drops
+    while gone:
+        staying = {row: pick for row, pick in staying.items() if row not in gone}
+        uncorrected = [row for row, pick in staying.items() if pick.superseded_by in gone]
+        staying = corrected_again(corpus, staying, uncorrected, closed, budget)
+        gone = [row for row in uncorrected if staying[row].superseded_by is None]
+        closed += tuple(gone)
+    again = {p.row: p for p in compose(budget, Edits(drops=closed, earlier=tuple(staying)))}
     for row, pick in staying.items():
-        if pick.superseded_by not in staying:
-            is_due = pick.superseded_by is not None or again[row].superseded_by not in staying
-            staying[row] = _linked_as(pick, again[row] if is_due else None)
+        if pick.superseded_by is None and again[row].superseded_by not in staying:
+            staying[row] = _linked_as(pick, again[row])
     return (*staying.values(), *(pick for row, pick in again.items() if row not in staying))
+
+
+def corrected_again(
+    corpus: Corpus, picks: dict[int, Pick], rows: Sequence[int], drops: Sequence[int], cap: Budget
+) -> dict[int, Pick]:
+    """These rows have lost their correction. Each gets another, if one is found that fits."""
+    picks, is_allowed = dict(picks), np.ones(len(corpus.leads), bool)
+    is_allowed[corpus.text_of[np.array(drops, np.int64)]] = False
+    for row in rows:
+        entries = {int(corpus.text_of[each]): each for each in picks}
+        likely = np.union1d([*entries], dropped_texts(corpus, Edits(drops=tuple(drops))))
+        text = int(corpus.text_of[row])
+        wordings = FollowUps(corpus, likely, is_allowed).last_word(text)
+        offered = [entries[each] for each in wordings if each in entries]
+        offered += corpus.leads[np.array(wordings, np.int64)].tolist()
+        fitting = (r for r in offered if cost_of(corpus, cap, tuple({*picks, r})) <= cap.limit)
+        if (later := next(fitting, None)) is None:
+            picks[row] = _linked_as(picks[row], None)
+            continue
+        picks.setdefault(later, Pick(later, FOLLOWS_UP))
+        link = Pick(row, None, later, is_sure(corpus, text, int(corpus.text_of[later])))
+        picks[row] = _linked_as(picks[row], link)
+    return picks
+
+
+def uncorrected_note(corpus: Corpus, drafts: Drafts, edits: Edits) -> tuple[str, ...]:
+    staying = {*edits.pins, *(pick.row for pick in drafts[edits.drops])}
+    dropped = corpus.text_of[np.array(edits.drops, np.int64)]
+    if all(pick.row in staying or corpus.text_of[pick.row] in dropped for pick in drafts[()]):
+        return ()
+    return ("An entry was left out because its correction was dropped. Pin it to keep it.",)
 
 
 def _filled(

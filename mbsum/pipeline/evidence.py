@@ -1,6 +1,7 @@
 """From the stages' results to `Findings`: the entries, what backs them and what was left out."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from mbsum.pipeline.findings import (
     current_versions,
     stories_among,
 )
+from mbsum.pipeline.published import as_published
 from mbsum.pipeline.subject import subject_of
 from mbsum.pipeline.volume import Volume
 from mbsum.plugin.claims.support import supporting_rows
@@ -37,9 +39,9 @@ def findings_of(analysis: Analysis, config: Config) -> Findings:
         skipped=corpus.posts.skipped,
         fingerprint=analysis.input_posts.fingerprint,
     )
-    return Findings(
+    found = Findings(
         entries,
-        config,
+        replace(config, barred=config.barred | corpus.posts.barred),
         analysis.notes,
         analysis.episodes,
         counts,
@@ -49,6 +51,7 @@ def findings_of(analysis: Analysis, config: Config) -> Findings:
         current_versions(),
         analysis,
     )
+    return as_published(found, analysis.earlier) if analysis.earlier else found
 
 
 class _Gatherer:
@@ -65,6 +68,9 @@ class _Gatherer:
         self._left_out = sorted(untold, key=lambda story: -story.salience)
         self._is_chosen = np.zeros(len(analysis.corpus.leads), bool)
         self._is_chosen[analysis.corpus.text_of[self._rows]] = True
+        self._is_dropped = np.zeros(len(analysis.corpus.leads), bool)
+        self._is_dropped[analysis.corpus.text_of[[*analysis.edits.drops]]] = True
+        self._is_dropped &= ~self._is_chosen
         self._quoted: list[int] = []
 
     def entries(self, picks: Sequence[Pick]) -> tuple[Entry, ...]:
@@ -89,6 +95,7 @@ class _Gatherer:
     ) -> Entry:
         corpus, row, label = self._corpus, pick.row, int(self._labels[pick.row])
         supporting = supporting_rows(corpus, int(corpus.text_of[row]))
+        supporting = self._undropped(supporting)
         later = pick.superseded_by if pick.is_sure else None
         return Entry(
             **vars(post),
@@ -117,7 +124,8 @@ class _Gatherer:
         rows = {story.id: self._rows_of(story.id) for story in (*self._told, *left_out)}
         times, seconds = posts["time"].drop_nulls(), posts.seconds
         volume = Volume.of(seconds, {n: seconds[at] for n, at in rows.items()}, config.zone)
-        best_left_out = {story.id: self._best_post(rows[story.id]) for story in left_out}
+        offered = {story.id: self._undropped(rows[story.id]) for story in left_out}
+        best_left_out = {label: self._best_post(at) for label, at in offered.items() if len(at)}
         return Evidence(
             posts={post.id: post for post in posts_at(posts, np.array(self._quoted, np.int64))},
             accounts=Support.of(self._corpus, np.arange(len(posts))).accounts,
@@ -134,6 +142,9 @@ class _Gatherer:
 
     def _rows_of(self, label: int) -> Ints:
         return np.flatnonzero(self._labels == label)
+
+    def _undropped(self, rows: Ints) -> Ints:
+        return rows[~self._is_dropped[self._corpus.text_of[rows]]]
 
     def _among_rivals(self) -> Iterator[tuple[int, tuple[Ints, str]]]:
         """For each entry's row: its related posts and its standing, among its episode's texts."""
@@ -161,7 +172,7 @@ class _Gatherer:
         """The nearest posts in wording, each from another account, and retellings last."""
         corpus, cosines = self._corpus, cosines.round(5)
         is_fit = (cosines >= _LEAST_RELATED) & (corpus.voices[rivals] != corpus.voices[row])
-        is_fit &= ~self._is_chosen[corpus.text_of[rivals]]
+        is_fit &= ~(self._is_chosen | self._is_dropped)[corpus.text_of[rivals]]
         nearest = rivals[is_fit][np.lexsort((-cosines[is_fit], cosines[is_fit] > _RETELLING))]
         _, first_of_voice = np.unique(corpus.voices[nearest], return_index=True)
         return np.sort(nearest[np.sort(first_of_voice)[:_RELATED_POSTS]])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, cached_property
 from importlib.metadata import version
-from typing import Any, Self
+from typing import Any
 
 from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
@@ -16,6 +16,7 @@ from mbsum.core.posts import Posts
 from mbsum.core.scores import Scores
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import Config
+from mbsum.pipeline.seen import Seen
 from mbsum.pipeline.volume import Volume
 
 WITHOUT_POSTS = "A saved summary holds only the posts that it shows. Run it again with --config."
@@ -66,11 +67,20 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
+class Memory:
+    """What an update needs, beside the config and the entries."""
+
+    seen: Seen | None = None
+    """None if it is pseudonymised, or from before 0.5."""
+    is_updated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Findings:
     entries: tuple[Entry, ...]
     """In time order."""
     config: Config
-    """With every default filled in: ``mbsum.run(posts, config=summary.config)`` repeats the run.
+    """Defaults are filled in: ``mbsum.run(posts, config=summary.config)`` repeats a first run.
 
     It names only the posts that were given as paths. How a `Corpus` or `Posts` was read and
     filtered beforehand is not in it, nor is anything that pseudonyms hide.
@@ -83,6 +93,11 @@ class Findings:
     evidence: Evidence = field(repr=False)
     versions: Mapping[str, str] = field(repr=False)
     _analysis: Analysis | None = field(repr=False)
+    memory: Memory = field(default_factory=Memory, repr=False, kw_only=True)
+
+    @property
+    def has_posts(self) -> bool:
+        return self._analysis is not None
 
     @property
     def analysis(self) -> Analysis:
@@ -154,15 +169,7 @@ class GroupFindings:
     volume: Volume | None = field(repr=False)
     versions: Mapping[str, str] = field(repr=False)
     _posts: Posts | None = field(repr=False)
-
-    @classmethod
-    def of(
-        cls, whole: Posts, groups: Sequence[Findings], config: Config, notes: tuple[str, ...]
-    ) -> Self:
-        times = {number: group.corpus.posts.seconds for number, group in enumerate(groups)}
-        volume = Volume.of(whole.seconds, times, config.zone)
-        counts = InputCounts(posts=len(whole), skipped=whole.skipped, fingerprint=whole.fingerprint)
-        return cls(config, notes, counts, volume, current_versions(), whole)
+    memory: Memory = field(default_factory=Memory, repr=False, kw_only=True)
 
     @property
     def posts(self) -> Posts:

@@ -3,45 +3,50 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
-from mbsum.core.posts import Posts
+from mbsum.core.posts import SCHEMA, Posts
 from mbsum.core.text.links import LINK_PATTERN
 from mbsum.core.text.wording import counted
-from mbsum.pipeline.analysis import Analysis
-from mbsum.pipeline.editing import edits_of, with_real_ids
+from mbsum.pipeline.analysis import Analysis, Earlier
+from mbsum.pipeline.editing import with_real_ids
+from mbsum.pipeline.sample import Sample, Search
 from mbsum.pipeline.stages import Stages
 from mbsum.pipeline.widening import joined, widened
 from mbsum.plugin.claims.follow_ups import FollowUps
 from mbsum.plugin.claims.support import supporting_rows
 
-Search: TypeAlias = Callable[[pl.DataFrame], pl.DataFrame]
-"""Gives some of the posts that it is given."""
-Outside: TypeAlias = Callable[[Search], pl.DataFrame]
-"""Runs a search on the posts that were left out, and perhaps on others too."""
-
 _FOUND_PER_ENTRY, _COPIES_OF_EACH, _MOST_SEARCHES = 60, 4, 3
 _NOT_WORDING, _OPENING = rf"^RT @\S+ |{LINK_PATTERN}", 100
 
 
-def analyse_within(corpus: Corpus, stages: Stages, outside: Outside) -> Analysis:
+def analyse_within(sample: Sample, stages: Stages, earlier: Earlier | None) -> Analysis:
+    analysis = _with_outside_posts(sample, stages, earlier)
+    if sample.stream or not (added := len(analysis.added_ids)):
+        return analysis
+    note = f"Took in {counted(added, 'post')} from outside --query, for a correction or an edit."
+    return replace(analysis, notes=(*analysis.notes, note))
+
+
+def _with_outside_posts(sample: Sample, stages: Stages, earlier: Earlier | None) -> Analysis:
     """An edit may change no other entry, so outside posts join after the stages have run."""
-    posts, config = corpus.posts, stages.config
+    posts, config, outside = sample.posts, stages.config, sample.outside
     real = replace(with_real_ids(config, posts["id"]), pseudonymise=False)
     named = [id_ for id_ in (*real.pin, *real.drop) if id_ not in posts["id"]]
-    more = outside(partial(_with_ids, named)) if named else posts.frame.clear()
+    more = outside(partial(_with_ids, named)) if named else posts.frame.clear().select(*SCHEMA)
     # The pseudonym of a correction stands for nothing until that has been found again.
     unknown = {*named} - {*more["id"]} if config.pseudonymise else set()
     pin, drop = (tuple(i for i in ids if i not in unknown) for ids in (real.pin, real.drop))
     editing = stages.with_edits(replace(real, pin=pin, drop=drop))
-    edits_of(editing.config, joined(posts, more))  # Refuse before the work.
+    editing.edits_in(joined(posts, more), earlier)  # Refuse before the work.
     drops = tuple(id_ for id_ in drop if id_ not in named)
-    within = stages.with_edits(replace(real, pin=(), drop=drops)).analyse(corpus)
+    unpinned = stages.with_edits(replace(real, pin=(), drop=drops))
+    within = unpinned.analyse(sample.corpus, earlier=earlier)
     analysis, checked = editing.revise(widened(within, more) if more.height else within), set[str]()
     for _ in range(_MOST_SEARCHES):  # A correction can push an entry out, and let another in.
         rows = _unchecked(analysis, checked)
@@ -56,17 +61,6 @@ def analyse_within(corpus: Corpus, stages: Stages, outside: Outside) -> Analysis
     return stages.with_edits(replace(real, pseudonymise=False)).revise(analysis)
 
 
-def analyse_matching(corpus: Corpus, stages: Stages) -> Analysis:
-    """For posts that a query has kept."""
-    unmatched = corpus.posts.unmatched
-    assert unmatched is not None
-    analysis = analyse_within(corpus, stages, lambda search: search(unmatched))
-    if not (added := len(analysis.added_ids)):
-        return analysis
-    note = f"Took in {counted(added, 'post')} from outside --query, for a correction or an edit."
-    return replace(analysis, notes=(*analysis.notes, note))
-
-
 def _unchecked(analysis: Analysis, checked: set[str]) -> Ints:
     """With the entries that edits have removed, so that an edit changes no other entry."""
     picks, ids = (*analysis.drafts[()], *analysis.picks), analysis.corpus.posts["id"]
@@ -74,7 +68,9 @@ def _unchecked(analysis: Analysis, checked: set[str]) -> Ints:
     return np.array([row for row in sorted(rows) if ids[row] not in checked], np.int64)
 
 
-def _corrections(corpus: Corpus, rows: Ints, outside: Outside) -> pl.DataFrame:
+def _corrections(
+    corpus: Corpus, rows: Ints, outside: Callable[[Search], pl.DataFrame]
+) -> pl.DataFrame:
     """The last word on each entry, if that lies outside, with the posts that bear it out."""
     if corpus.judge.is_none or not corpus.presence[corpus.text_of[rows]].nnz:
         return corpus.posts.frame.clear()
@@ -87,8 +83,7 @@ def _corrections(corpus: Corpus, rows: Ints, outside: Outside) -> pl.DataFrame:
     is_entry = side.posts["id"].is_in(corpus.posts["id"][rows].implode()).to_numpy()
     last_words = [last for text in side.text_of[is_entry] for last in follow_ups.last_word(text)]
     backing = supporting_rows(side, *last_words)
-    corrections: pl.DataFrame = side.posts.frame[backing[is_outside[backing]]]
-    return corrections
+    return side.posts.frame.select(*SCHEMA)[pl.Series(backing[is_outside[backing]])]
 
 
 def _with_ids(ids: list[str], posts: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """Running a detector, a ranker and a composer in turn, and checking what each returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
@@ -10,19 +10,20 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mbsum.core.arrays import Bools
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
 from mbsum.core.episodes import BACKGROUND, Episodes
 from mbsum.core.errors import OptionError
 from mbsum.core.model import Model
-from mbsum.core.picks import NO_EDITS, Edits, Pick
+from mbsum.core.picks import NO_EDITS, Edits
+from mbsum.core.posts import Posts
 from mbsum.core.progress import progress
 from mbsum.core.scores import Scores
-from mbsum.pipeline.analysis import Analysis
+from mbsum.pipeline.analysis import Analysis, Earlier
 from mbsum.pipeline.config import Config
-from mbsum.pipeline.editing import edited, edits_of, with_real_ids
-from mbsum.plugin.composing import compose, compose_news
+from mbsum.pipeline.editing import edited, edits_of, uncorrected_note, with_real_ids
+from mbsum.pipeline.updating import notes_on, updated
+from mbsum.plugin.composing import compose
 from mbsum.plugin.configured import ConfiguredStage, is_per_post
 from mbsum.plugin.describing import ConfiguredDescriber
 from mbsum.plugin.judging import ConfiguredJudge
@@ -58,12 +59,23 @@ class Stages:
         other.config = config
         return other
 
-    def analyse(self, corpus: Corpus, edits: Edits = NO_EDITS) -> Analysis:
+    def with_share(self, share: float) -> Self:
+        """The very same stages, with part of the budget."""
+        other = copy(self)
+        other.budget = replace(self.budget, limit=max(round(self.budget.limit * share), 1))
+        return other
+
+    def edits_in(self, posts: Posts, earlier: Earlier | None) -> tuple[Edits, tuple[str, ...]]:
+        real = with_real_ids(self.config, posts["id"])
+        return edits_of(real, posts, earlier.edited_ids if earlier else ())
+
+    def analyse(
+        self, corpus: Corpus, edits: Edits = NO_EDITS, earlier: Earlier | None = None
+    ) -> Analysis:
         """Treat these posts as one stream: reading, filtering and grouping come before."""
-        real = with_real_ids(self.config, corpus.posts["id"])
-        edits_of(real, corpus.posts)  # Refuse before the work.
+        self.edits_in(corpus.posts, earlier)  # Refuse before the work.
         episodes = self.detect(corpus)
-        return self.choose(corpus, episodes, self.rank(corpus, episodes), edits)
+        return self.choose(corpus, episodes, self.rank(corpus, episodes), edits, earlier)
 
     def detect(self, corpus: Corpus) -> Episodes:
         progress(f"Grouping the copies among {len(corpus):,} posts")
@@ -88,12 +100,17 @@ class Stages:
         return self._ranker.rank(corpus, episodes, self._rng("ranker"))
 
     def choose(
-        self, corpus: Corpus, episodes: Episodes, scores: Scores, edits: Edits = NO_EDITS
+        self,
+        corpus: Corpus,
+        episodes: Episodes,
+        scores: Scores,
+        edits: Edits = NO_EDITS,
+        earlier: Earlier | None = None,
     ) -> Analysis:
         """``edits`` go to the composer as they are, in place of the config's pins and drops."""
         corpus = self.described(corpus)
         if edits == NO_EDITS:
-            return self.revise(Analysis(corpus, episodes, scores, (), edits, ()))
+            return self.revise(Analysis(corpus, episodes, scores, (), edits, (), earlier=earlier))
         progress("Choosing posts")
         picks = compose(self._composer, corpus, episodes, scores, self.budget, edits)
         return self._noted(Analysis(corpus, episodes, scores, picks, edits, ()))
@@ -101,29 +118,16 @@ class Stages:
     def revise(self, analysis: Analysis) -> Analysis:
         """With the config's pins and drops. The analysis must be of the same stages and budget."""
         progress("Choosing posts")
-        corpus = analysis.corpus
-        edits, notes = edits_of(with_real_ids(self.config, corpus.posts["id"]), corpus.posts)
-        composing = partial(
-            compose, self._composer, corpus, analysis.episodes, analysis.scores, self.budget
-        )
-        picks = edited(corpus, self.budget, edits, analysis.drafts, composing)
+        corpus, earlier, budget = analysis.corpus, analysis.earlier, self.budget
+        edits, notes = self.edits_in(corpus.posts, earlier)
+        if earlier is None:
+            composing = partial(compose, self._composer, corpus, analysis.episodes, analysis.scores)
+            picks = edited(corpus, budget, edits, analysis.drafts, composing, budget)
+        else:
+            picks = updated(analysis, earlier, self._composer, budget, edits)
+            notes += notes_on(earlier, corpus, budget)
+        notes += uncorrected_note(corpus, analysis.drafts, edits)
         return self._noted(replace(analysis, picks=picks, edits=edits, notes=notes))
-
-    def pick(
-        self, corpus: Corpus, episodes: Episodes, scores: Scores, budget: Budget, edits: Edits
-    ) -> tuple[Pick, ...]:
-        return compose(self._composer, corpus, episodes, scores, budget, edits)
-
-    def pick_news(
-        self,
-        corpus: Corpus,
-        analysed: Callable[[], tuple[Episodes, Scores]],
-        cap: Budget | None,
-        edits: Edits,
-        is_new: Bools,
-    ) -> tuple[Pick, ...]:
-        progress("Looking for news")
-        return compose_news(self._composer, corpus, analysed, self.budget, cap, edits, is_new)
 
     def described(self, corpus: Corpus) -> Corpus:
         """With this pipeline's describer and judge. It is made once, so neither works twice."""
@@ -134,7 +138,7 @@ class Stages:
     def _noted(self, analysis: Analysis) -> Analysis:
         earlier = (analysis.corpus.posts, analysis.episodes, analysis.scores, analysis)
         notes = tuple(note for each in earlier for note in each.notes)
-        if not analysis.picks:
+        if not analysis.picks and analysis.earlier is None:
             notes += (f"No post was chosen within the budget of {self.budget}. Try a larger one.",)
         return replace(analysis, notes=notes)
 

@@ -6,6 +6,7 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import polars as pl
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mbsum.core.arrays import Floats, Ints
@@ -16,6 +17,7 @@ _MOST_SPIKES, _SPIKE_TERMS = 5, 3
 _REACH, _APART = 10, 3
 _LEAST_RISE, _LEAST_DEVIATIONS, _LEAST_OF_TALLEST = 1.4, 4, 0.25
 _LEAST_USES, _LEAST_RATIO = 3, 2
+_FITTED_POSTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,21 @@ class Volume:
         """``parts`` are the times of their posts. None if no post has a time."""
         axis = TimeAxis.fit(seconds, zone)
         return None if axis is None else cls.on(axis, seconds, parts)
+
+    @classmethod
+    def of_counts(
+        cls, by_time: pl.DataFrame, parts: Mapping[int, pl.DataFrame], zone: ZoneInfo
+    ) -> Self | None:
+        """As `of`, from the number of ``posts`` at each ``time``."""
+        times, counts = by_time.drop_nulls().select("time", "posts")
+        if times.is_empty():
+            return None
+        reached = counts.cum_sum().to_numpy()
+        evenly = reached.searchsorted(np.linspace(1, reached[-1], min(reached[-1], _FITTED_POSTS)))
+        axis = TimeAxis.fit(times.dt.epoch("s").to_numpy()[evenly] * 1.0, zone)
+        assert axis is not None
+        heights = {number: counted_in(axis, each).tolist() for number, each in parts.items()}
+        return cls.counted(axis, counted_in(axis, by_time), heights)
 
     @classmethod
     def on(cls, axis: TimeAxis, seconds: Floats, parts: Mapping[int, Floats]) -> Self:
@@ -56,6 +73,13 @@ class Volume:
             return tuple(corpus.terms.names.gather(best[weight[best] > 0]))
 
         return replace(self, spikes={bar: terms(bar) for bar in self.spikes})
+
+
+def counted_in(axis: TimeAxis, by_time: pl.DataFrame) -> Ints:
+    """The bars' heights, from the number of ``posts`` at each ``time``."""
+    times, counts = by_time.drop_nulls().select("time", "posts")
+    reached = np.append(0, np.cumsum(counts.to_numpy()))
+    return np.diff(reached[times.dt.epoch("s").to_numpy().searchsorted(axis.edges)])
 
 
 def _spikes(axis: TimeAxis, total: Ints) -> list[int]:

@@ -18,9 +18,10 @@ from mbsum.pipeline.analysis import Analysis
 def joined(posts: Posts, more: pl.DataFrame) -> Posts:
     if more.is_empty():
         return posts
-    frame = pl.concat([posts.frame, more.unique("id")]).sort("time", "id", nulls_last=True)
+    frame = pl.concat([posts.frame, more.unique("id")], how="diagonal")
+    frame = frame.sort("time", "id", nulls_last=True)
     skipped = dict(posts.skipped)
-    if posts.unmatched is not None:
+    if posts.unmatched is not None and NOT_MATCHING in skipped:
         skipped[NOT_MATCHING] -= frame.height - len(posts)
     return replace(posts, frame=frame, skipped=skipped, unmatched=None)
 

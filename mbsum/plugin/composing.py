@@ -1,7 +1,6 @@
 """Calling any composer: the host holds it to the budget and applies the user's edits around it."""
 
 import inspect
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -56,9 +55,10 @@ def compose(
 def compose_news(
     composer: ConfiguredStage,
     corpus: Corpus,
-    analysed: Callable[[], tuple[Episodes, Scores]],
+    episodes: Episodes,
+    scores: Scores,
     budget: Budget,
-    cap: Budget | None,
+    cap: Budget,
     edits: Edits,
     is_new: Bools,
 ) -> tuple[Pick, ...]:
@@ -66,10 +66,9 @@ def compose_news(
 
     A composer without ``update`` adds the new posts that it would choose if it started afresh.
     """
-    cap = cap or Budget.unlimited()
     if hasattr(composer.stage, "update"):
         with composer.origin.blamed():
-            chosen = composer.stage.update(corpus, lambda: analysed()[1], cap, edits, is_new)
+            chosen = composer.stage.update(corpus, lambda: scores, cap, edits, is_new)
             picks = _checked(composer, list(chosen), corpus, None)
         rows = np.array([pick.row for pick in picks if pick.row not in edits.kept], np.int64)
         corrects = np.isin(rows, [p.superseded_by for p in picks if p.superseded_by is not None])
@@ -78,7 +77,7 @@ def compose_news(
         spent = cost_of(corpus, cap, (*edits.kept, *rows))
         composer.require(spent <= cap.limit, f"at most {cap}, not {spent}")
         return tuple(picks)
-    afresh = compose(composer, corpus, *analysed(), budget, Edits(drops=edits.drops))
+    afresh = compose(composer, corpus, episodes, scores, budget, Edits(drops=edits.drops))
     texts = corpus.text_of[np.array([pick.row for pick in afresh], np.int64)]
     if not len(texts := texts[is_new[corpus.leads[texts]]]):
         return ()

@@ -33,7 +33,7 @@ _FAINT = 0.1
 """A likeness below this counts as none, or a long summary would add it up from every entry."""
 _MOST_REFUSALS = 3
 """After so many of an entry's near-copies have proved repeats, the rest are not read."""
-_FOLLOWS_UP = "It is the last word on an earlier entry."
+FOLLOWS_UP = "It is the last word on an earlier entry."
 
 
 class Selection:
@@ -128,13 +128,13 @@ class Selection:
         """Add a candidate, and with it the last word on its news. Returns the candidates added.
 
         That is none, and the candidate is closed, if the judge finds that it repeats an entry or
-        echoes outdated news, or if its last word does not fit too.
+        echoes outdated news, or if its last word was dropped or does not fit too.
         """
         text, self.is_open[candidate] = int(self.texts[candidate]), False
         if self.costs[candidate] > self.left or self.repeats(text) or self._is_outvoted(text):
             return []
         entry, _ = self._successor(text)
-        follow_ups = FollowUps(self._corpus, self.texts, self._is_allowed)
+        follow_ups = FollowUps(self._corpus, self.texts, np.ones_like(self._is_allowed))
         first_report = int(supporting_texts(self._corpus, text)[0])
         wordings = follow_ups.last_word(first_report) if entry is None else [entry]
         wordings = [] if text in wordings else wordings
@@ -169,6 +169,8 @@ class Selection:
         for text in wordings:
             if (entry := text if text in entries else self._repeated(text, surely=True)) in entries:
                 return entry
+        if not self._is_allowed[wordings].all():
+            return None
         costs = self._budget.costs(corpus.posts, corpus.leads[np.array(wordings, np.int64)])
         return next(
             (text for text, cost in zip(wordings, costs, strict=True) if cost <= room), None
@@ -197,7 +199,7 @@ class Selection:
         self._last_words[text] = last
         if last in self._entries:
             return []
-        self._add(int(self._corpus.leads[last]), _FOLLOWS_UP)
+        self._add(int(self._corpus.leads[last]), FOLLOWS_UP)
         return [last]
 
     def _add(self, row: int, reason: str | None) -> None:

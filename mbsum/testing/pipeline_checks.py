@@ -17,6 +17,8 @@ from mbsum.core.picks import Edits
 from mbsum.evaluation.topics import SAMPLE, read_topics
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.config_toml import as_toml
+from mbsum.plugin.composing import compose_news
+from mbsum.plugin.configured import ConfiguredStage
 from mbsum.plugin.protocols import Trainable
 from mbsum.plugin.registry import Kind, installed
 from mbsum.testing.checks import Checks, require
@@ -103,8 +105,10 @@ def _check_update(pipeline: Pipeline) -> None:
     is_new = np.arange(len(corpus)) >= len(corpus) // 2
     kept, later = rows[~is_new[rows]].tolist(), rows[is_new[rows]].tolist()
     edits = Edits((), tuple(later[:1]), tuple(kept))
-    for cap in (None, Budget(len(kept) + 1, "posts")):
-        pipeline.pick_news(corpus, lambda: (analysis.episodes, analysis.scores), cap, edits, is_new)
+    composer = ConfiguredStage.of("composer", pipeline.config.composer)
+    found = corpus, analysis.episodes, analysis.scores
+    for cap in (Budget.unlimited(), Budget(len(kept) + 1, "posts")):
+        compose_news(composer, *found, pipeline.budget, cap, edits, is_new)
 
 
 def _check_training(pipeline: Pipeline) -> None:

@@ -14,9 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mbsum
+from mbsum.core.posts import with_blanks
 from mbsum.inputs.growing import whole_length
-from mbsum.live import journal, watching
-from mbsum.live.history import History
+from mbsum.live import folders, watching
+from mbsum.live.history import HELD, Arrived, History
+from mbsum.pipeline.sample import luck_of
 from mock_services import LOGIN_VARIABLES, MockMastodon, wait_until
 
 STORM = "Storm winds have torn the roof off Quay Street school, police say"
@@ -125,7 +127,7 @@ def test_a_deleted_post_leaves_the_output_and_the_journal_for_good(
     assert (output().entries, output().input.posts) == ((), 0)
     assert "Removed 1" in output().notes[0]
     assert watch(write("posts.jsonl", [post | {"text": STORM + "!"}])) == []
-    kept = journal.folder_of(tmp_path / "out.json").iterdir()
+    kept = folders.folder_of(tmp_path / "out.json").iterdir()
     assert not any(b"Quay Street" in file.read_bytes() for file in kept)
 
 
@@ -139,7 +141,7 @@ def test_an_edited_post_shows_its_latest_words(watch, output, write, tmp_path):
     assert "Mill Street" in entry.text
 
 
-@pytest.mark.parametrize("place", ["Timeline.after", "Journal.save", "write_whole"])
+@pytest.mark.parametrize("place", ["advanced", "Journal.save", "write_whole"])
 def test_a_watch_that_dies_within_a_step_loses_and_repeats_nothing(
     watch, output, write, later, fire, place
 ):
@@ -189,13 +191,14 @@ def test_the_history_stays_bounded_and_counts_everything():
     for day in range(40):
         number = pl.int_range(day * 10_000, (day + 1) * 10_000)
         posts = pl.select(id=number.cast(pl.String), time=start + number * timedelta(seconds=8))
-        posts = pl.concat([history.sample.clear(), posts], how="diagonal")
-        history = history.with_posts(posts, posts.clear()).thinned(["7"])
-        sizes.append(len(history.sample))
+        posts = with_blanks(posts.with_columns(luck_of(posts["id"]), weight=1.0), HELD)
+        history = history.with_posts(Arrived(posts.select(*HELD))).thinned(["7"], 1_000_000)
+        sizes.append(len(history.held))
     assert history.size == 400_000
     assert sizes[-1] < 1.05 * sizes[20] < 10_000
-    assert len(history.volume) < 13_000
-    assert {"7", "399999"} <= {*history.sample["id"]}
+    assert len(history.by_time) < 13_000
+    assert {"7", "399999"} <= {*history.held["id"]}
+    assert history.held["weight"].sum() == pytest.approx(150_000, rel=0.05)
 
 
 def test_a_pipe_that_sends_everything_again_repeats_nothing(command, output, later, fire):

@@ -116,7 +116,8 @@ class RowParser:
         separator = re.escape(self.separator)
         cell = rf'(?:^|{separator})(".*?"(?={separator}|$)|[^{separator}]*)'
         cells = re.findall(cell, line) if len(line) < _LONGEST_MENDED else []
-        if any(cell.startswith('"') and cell.count('"') == 1 for cell in cells):
+        # Writers of tabs often do not quote, so there a lone quote may be the text's own.
+        if self.separator != "\t" and any(c.startswith('"') and c.count('"') == 1 for c in cells):
             return None
         if len(cells) > self.width and not any(cell.startswith('"') for cell in cells):
             cells = self._with_whole_text(cells)

@@ -1,11 +1,11 @@
 """Reading files of any size: into memory if they fit, and else into partitions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from mbsum.core.errors import WorkerError
 from mbsum.core.interrupts import scratch_folder, tidying
@@ -15,14 +15,19 @@ from mbsum.inputs.spilling import Spill
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.parallel.jobs import Call
 from mbsum.pipeline.parallel.workers import Workers
+from mbsum.pipeline.partitions.stream import Stream
 
-if TYPE_CHECKING:
-    from mbsum.pipeline.partitions.stream import Stream
+_Held = TypeVar("_Held")
 
 
 @contextmanager
-def opened(given: Input, config: Config, workers: Workers) -> Iterator["Records | Stream"]:
-    """The records, or if files hold more than ``max_posts``, a stream in temporary files."""
+def opened(
+    given: Input, config: Config, workers: Workers, settle: Callable[[Records], _Held]
+) -> Iterator[_Held | Stream]:
+    """What ``settle`` makes of the records, or if files hold over ``max_posts``, a stream on disk.
+
+    The records are not kept, as they take as much memory as the posts.
+    """
     check_options(config)
     with workers, ExitStack() as stack:
         folder = cache(lambda: stack.enter_context(scratch_folder()))
@@ -34,7 +39,7 @@ def opened(given: Input, config: Config, workers: Workers) -> Iterator["Records 
         found = gather(given, config, reading)
         is_on_disk = any(isinstance(b.content, Path) for one in found for b in one.batches)
         if not (is_on_disk and 0 < config.max_posts < sum(one.height for one in found)):
-            yield Records.of_gathered(found, config)
+            yield settle(Records.of_gathered(found, config))
             return
         from mbsum.pipeline.partitions.splitting import split
 

@@ -106,14 +106,15 @@ class Rises:
         )
         return cls(grid, terms, starts, stops, rates[is_drawn])
 
-    def drawn_from(self, posts: pl.DataFrame) -> pl.DataFrame:
-        """``posts`` are in time order."""
-        posts = posts.filter(_IS_COUNTED, pl.col("luck") < self.rates.max(initial=0))
-        uses, bins = self.grid.place(posts)
+    def chances(self, posts: pl.DataFrame) -> Floats:
+        """That the rises give each of these posts, which are in time order, if it can be drawn."""
+        may_be_drawn = _IS_COUNTED & (pl.col("luck") < self.rates.max(initial=0))
+        offered = posts.select(may_be_drawn).to_series().arg_true().to_numpy()
+        uses, bins = self.grid.place(posts[offered])
         users, chances = uses.tocsc(), np.zeros(posts.height)
         firsts, lasts = bins.searchsorted(self.starts), bins.searchsorted(self.stops)
         for term, first, last, rate in zip(self.terms, firsts, lasts, self.rates, strict=True):
             rows = users.indices[users.indptr[term] : users.indptr[term + 1]]
-            rows = rows[(rows >= first) & (rows < last)]
+            rows = offered[rows[(rows >= first) & (rows < last)]]
             chances[rows] = np.maximum(chances[rows], rate)
-        return posts.filter(posts["luck"].to_numpy() < chances)
+        return chances

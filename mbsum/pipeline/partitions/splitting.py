@@ -18,7 +18,7 @@ import polars as pl
 
 from mbsum.core.arrays import membership
 from mbsum.core.numbering import stable_hashes
-from mbsum.core.posts import SCHEMA, with_blanks
+from mbsum.core.posts import ACCOUNTS, SCHEMA, with_blanks
 from mbsum.inputs.cleaning import READER_COLUMNS, accounts_without_handles, clean
 from mbsum.inputs.filters import Filters
 from mbsum.inputs.formats.mapping import ACCOUNT
@@ -26,11 +26,12 @@ from mbsum.inputs.gathering import Gathered
 from mbsum.inputs.loading import Records, accepted, tally
 from mbsum.inputs.merging import merge
 from mbsum.inputs.spilling import Batch, scan_table, write_table
-from mbsum.inputs.withdrawing import bearing_on, meeting_keys, rulings, withdraw
+from mbsum.inputs.withdrawing import bearing_on, marks_of, meeting_keys, rulings, withdraw
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.parallel.jobs import Call, detached
 from mbsum.pipeline.parallel.workers import Workers
-from mbsum.pipeline.partitions.stream import Census, Stream, withdrawn_from
+from mbsum.pipeline.partitions.stream import Census, Stream
+from mbsum.pipeline.sample import luck_of
 
 _Result = TypeVar("_Result")
 _Run = list[tuple[int, Batch]]
@@ -40,7 +41,7 @@ _USUAL_PARTITION, _MANY_PARTITIONS = 250_000, 64
 _MOST_DATES = 20_000
 _DATING = ("id", "time", "date", "tweet_id")
 _ALWAYS_KEPT = ("file", "time", "zone", "time_unread", "id_rounded")
-_FILTERED_BY = ("id", "time", "original_author", "repost_of")
+_FILTERED_BY = ("id", "time", "original_author", "repost_of", "luck")
 
 
 @dataclass(frozen=True)
@@ -179,14 +180,10 @@ def _settle(partition: int, config: Config, layout: _Layout, any_rulings: bool) 
     records, gone = _withdrawn(own, others)
     merged = merge(records)
     posts, fates = Records(records, (), Filters(config), gone, "UTC").filtered(merged)
-    luck = pl.Series("luck", stable_hashes(posts["id"]) / 2**64)
-    write_table(
-        _filled(posts.select(*SCHEMA), _FILTERED_BY).hstack([luck]), layout.posts(partition)
-    )
-    write_table(gone.to_frame(), withdrawn_from(layout.posts(partition)))
-    # Other partitions may hear of a withdrawal too, so only its own counts it.
-    withdrawn = gone.is_in(pl.concat([own["id"], own["deletes"]]).implode()).sum()
-    return Census.of(posts, merged, int(withdrawn), Counter(tally(fates["reason"])))
+    accounts = records.select(*ACCOUNTS)[posts["row"]]
+    table = posts.select(*SCHEMA).hstack([*accounts, luck_of(posts["id"])])
+    write_table(_filled(table, _FILTERED_BY), layout.posts(partition))
+    return Census.of(posts, merged, marks_of(records, gone), Counter(tally(fates["reason"])))
 
 
 def _withdrawn(own: pl.DataFrame, files: Sequence[Path]) -> tuple[pl.DataFrame, pl.Series]:

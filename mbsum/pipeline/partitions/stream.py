@@ -1,8 +1,8 @@
 """A stream's posts in temporary files, and what is known of them all."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import reduce
 from operator import add
@@ -13,13 +13,16 @@ import numpy as np
 import polars as pl
 
 from mbsum.core.arrays import Ints
+from mbsum.core.digests import Digests
 from mbsum.core.numbering import stable_hashes
-from mbsum.core.posts import SCHEMA, with_blanks
+from mbsum.core.posts import ACCOUNTS, SCHEMA, with_blanks
 from mbsum.inputs.merging import holes, remarks, worded
-from mbsum.inputs.spilling import scan_table
+from mbsum.inputs.spilling import scan_table, write_table
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.parallel.jobs import Call
 from mbsum.pipeline.parallel.workers import Workers
+from mbsum.pipeline.sample import Search, added_up, by_minute
+from mbsum.pipeline.seen import Seen
 
 _Result = TypeVar("_Result")
 _HASHES_KEPT = 100_000
@@ -52,31 +55,32 @@ class Census:
 
     posts: int
     by_minute: pl.DataFrame
-    """How many ``posts`` each ``minute`` has, in order."""
+    """As `Totals.by_time`."""
     collected: pl.Series
     """The minutes that had a post before the filters, in order."""
     span: tuple[datetime, ...]
     """The first and the last time, if any."""
     accounts: Accounts
     digest: int
-    withdrawn: int
+    seen: Seen
+    barred: Digests
     skipped: Counter[str]
     remarks: Counter[str]
 
     @classmethod
     def of(
-        cls, posts: pl.DataFrame, unfiltered: pl.DataFrame, withdrawn: int, skipped: Counter[str]
+        cls, posts: pl.DataFrame, unfiltered: pl.DataFrame, barred: Digests, skipped: Counter[str]
     ) -> Self:
         times = posts["time"].drop_nulls()
-        by_minute = times.dt.truncate("1m").alias("minute").value_counts(name="posts")
         return cls(
             posts.height,
-            by_minute.cast({"posts": pl.Int64}).sort("minute"),
+            by_minute(posts["time"]),
             unfiltered["time"].drop_nulls().dt.truncate("1m").unique().sort(),
             (times[0], times[-1]) if len(times) else (),
             Accounts.of(posts["author"]),
             digest_of(posts),
-            withdrawn,
+            Seen.of(posts),
+            barred,
             skipped,
             remarks(posts),
         )
@@ -85,19 +89,20 @@ class Census:
         ends = (*self.span, *other.span)
         return type(self)(
             self.posts + other.posts,
-            pl.concat([self.by_minute, other.by_minute]).group_by("minute").sum().sort("minute"),
+            added_up(self.by_minute, other.by_minute),
             pl.concat([self.collected, other.collected]).unique().sort(),
             (min(ends), max(ends)) if ends else (),
             self.accounts + other.accounts,
             (self.digest + other.digest) % 2**64,
-            self.withdrawn + other.withdrawn,
+            self.seen | other.seen,
+            self.barred | other.barred,
             self.skipped + other.skipped,
             self.remarks + other.remarks,
         )
 
     def notes(self, zone: str) -> list[str]:
         """A hole that a filter makes is none in the collection."""
-        minutes = self.by_minute["minute"]
+        minutes = self.by_minute["time"].drop_nulls()
         if minutes.is_empty():
             return worded(self.remarks)
         collected = self.collected.filter(self.collected.is_between(minutes[0], minutes[-1]))
@@ -112,11 +117,7 @@ def digest_of(posts: pl.DataFrame) -> int:
 @dataclass(frozen=True, eq=False)
 class Stream:
     partitions: Sequence[Path]
-    """Each holds an even, random share of the posts, in time order.
-
-    Every post has a ``luck`` from 0 to 1, which its id alone decides. A sample is the posts below
-    some luck, so it is the same however the stream was split.
-    """
+    """Each holds an even, random share of the posts, in time order, with their ``luck``."""
     census: Census
     notes: tuple[str, ...]
     config: Config
@@ -132,23 +133,25 @@ class Stream:
         """The sum of `each`."""
         return reduce(add, self.each(doing, work, *shared))
 
-    def withdrawn_among(self, ids: Iterable[str]) -> pl.Series:
-        listed = pl.concat(scan_table(withdrawn_from(partition)) for partition in self.partitions)
-        found = listed.filter(pl.col("id").is_in([*ids])).unique().collect(engine="streaming")
-        return found["id"].sort()
+    def narrowed(self, kept: Search) -> Self:
+        """With only some of each partition's posts. This process does the work."""
+        parts = []
+        for partition in self.partitions:
+            write_table(posts := kept(posts_in(partition)), partition)
+            parts.append(Census.of(posts, posts, self.census.barred, Counter()))
+        return replace(self, census=reduce(add, parts))
+
+    def searched(self, search: Search) -> pl.DataFrame:
+        return in_order(list(self.each("Looking beyond the sample", _searched, search)))
 
     def matching(self, doing: str, wanted: pl.Expr) -> pl.DataFrame:
         return in_order(list(self.each(doing, _matching, wanted)))
 
 
-def withdrawn_from(partition: Path) -> Path:
-    return partition.with_suffix(".withdrawn")
-
-
 def posts_in(partition: Path, wanted: pl.Expr | bool = True) -> pl.DataFrame:
     """With the same columns from every partition, though each file holds only those it fills."""
     found = scan_table(partition).filter(wanted).collect(engine="streaming")
-    return with_blanks(found, SCHEMA).select(*SCHEMA, "luck")
+    return with_blanks(found, {**SCHEMA, **ACCOUNTS}).select(*SCHEMA, *ACCOUNTS, "luck")
 
 
 def in_order(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
@@ -160,3 +163,7 @@ def in_order(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def _matching(partition: Path, _: Config, wanted: pl.Expr) -> pl.DataFrame:
     return posts_in(partition, wanted)
+
+
+def _searched(partition: Path, _: Config, search: Search) -> pl.DataFrame:
+    return search(posts_in(partition).select(*SCHEMA))

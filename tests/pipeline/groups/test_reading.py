@@ -7,9 +7,14 @@ import polars as pl
 import pytest
 
 import mbsum
-from mbsum.inputs.grouping import read_groups
+from mbsum.inputs.grouping import groups_in
+from mbsum.inputs.loading import Records
 from mbsum.plugin.registry import installed
 from streams import records
+
+
+def read_groups(posts, config):
+    return groups_in(Records.of(posts, config), config)
 
 
 def groups_of(posts, column, **settings):
