@@ -20,6 +20,7 @@ import polars as pl
 import psutil
 
 import mbsum
+from mbsum.live.history import Arrived, as_held
 from mbsum.live.timeline import Batch, Timeline
 from quality.measures import known_events, naming
 
@@ -33,11 +34,11 @@ def replay(folder: Path, step: timedelta, show: bool) -> tuple[pl.DataFrame, lis
     pipeline = mbsum.Pipeline(mbsum.Config(budget="1posts"))
     steps = posts.with_columns(step=pl.col("time").dt.truncate(step))
     for (start,), batch in steps.partition_by("step", as_dict=True).items():
-        timeline = timeline.after(Batch(batch), pipeline)
-        published = {entry.id: start + step for entry in timeline.summary.entries} | published
-    for entry in timeline.summary.entries * show:
+        timeline = timeline.after(Batch(Arrived(as_held(batch))), pipeline)
+        published = {entry.id: start + step for entry in timeline.state.entries} | published
+    for entry in timeline.state.entries * show:
         print(f"  {entry.time:%m-%d %H:%M} {entry.why[:14]}: {' '.join(entry.text.split())[:130]}")
-    return posts, timeline.summary.entries, published
+    return posts, timeline.state.entries, published
 
 
 def listed_time(event: dict[str, str]) -> datetime:

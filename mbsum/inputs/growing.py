@@ -52,9 +52,10 @@ class Place:
                 written.write(records)
                 offset, checksum = offset + length, zlib.crc32(records, checksum)
                 has_gained |= bool(records.strip())
-            if is_last and waiting.strip() and is_tabular(head):
-                written.write(waiting)
-                has_gained = True
+            if is_last and is_tabular(head):
+                records = waiting[: whole_length(waiting + b"\n", is_table)]
+                written.write(records)
+                has_gained |= bool(records.strip())
         return type(self)(offset, str(checksum), stamp), copy if has_gained else None
 
 

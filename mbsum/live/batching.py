@@ -10,13 +10,12 @@ from mbsum.core.digests import Digests
 from mbsum.core.posts import ACCOUNTS, BARE_ID, Posts
 from mbsum.inputs.grouping import groups_in
 from mbsum.inputs.loading import Records
-from mbsum.live.history import HELD, Arrived
+from mbsum.live.history import HELD, Arrived, as_held
 from mbsum.live.journal import Journal
 from mbsum.live.timeline import Batch, Timeline
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.partitions.sampling import drawn_from
 from mbsum.pipeline.partitions.stream import Stream
-from mbsum.pipeline.sample import luck_of
 
 
 def batch_of(
@@ -39,8 +38,7 @@ def batch_of(
 
     def arrived(posts: Posts, scope: str) -> Arrived:
         frame = posts.frame.join(accounts, on="id", how="left", maintain_order="left")
-        frame = frame.with_columns(luck_of(frame["id"]), weight=1.0).select(*HELD)
-        return Arrived(*_new_and_edited(frame, journal, scope), posts.unmatched)
+        return Arrived(*_new_and_edited(as_held(frame), journal, scope), posts.unmatched)
 
     parts = {name: arrived(posts, f"group {name!r} ") for name, posts in groups.items()}
     return Batch(arrived(whole, ""), parts, _unmet(read.barred, timeline)), whole.skipped

@@ -9,9 +9,9 @@ import polars as pl
 
 from mbsum.core.corpus import Corpus
 from mbsum.core.digests import Digests
-from mbsum.core.posts import ACCOUNTS, SCHEMA, Posts
+from mbsum.core.posts import ACCOUNTS, SCHEMA, Posts, with_blanks
 from mbsum.inputs.withdrawing import are_barred, are_closed
-from mbsum.pipeline.sample import Sample, Totals, added_up, by_minute
+from mbsum.pipeline.sample import Sample, Totals, added_up, by_minute, luck_of
 from mbsum.pipeline.seen import Seen
 
 HELD = pl.Schema({**SCHEMA, **ACCOUNTS, "luck": pl.Float64(), "weight": pl.Float64()})
@@ -21,6 +21,11 @@ _LATEST_SHARE, _REACH = 1 / 6, 100
 """The latest n posts are all kept. One that k have followed has a chance of n in k, up to 100 n."""
 _MINUTES_KEPT = _HOURS_KEPT = 10_000
 _NOTE = "Episodes and support are from a sample of {held:,} posts."
+
+
+def as_held(posts: pl.DataFrame) -> pl.DataFrame:
+    """With the columns of `HELD`, each post standing for itself."""
+    return with_blanks(posts.with_columns(luck_of(posts["id"]), weight=1.0), HELD).select(*HELD)
 
 
 def _no_posts() -> pl.DataFrame:

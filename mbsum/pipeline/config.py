@@ -276,7 +276,7 @@ def paths_found(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
 
     def from_dot(_: str, value: str) -> str:
         is_there = value.startswith(("./", "../")) and _exists(folder / value)
-        return os.path.normpath(folder / value) if is_there else value
+        return os.path.normpath(folder.absolute() / value) if is_there else value
 
     def found(path: Path) -> Path:
         return folder / path if not _exists(path) and _exists(folder / path) else path

@@ -14,11 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mbsum
-from mbsum.core.posts import with_blanks
 from mbsum.inputs.growing import whole_length
 from mbsum.live import folders, watching
-from mbsum.live.history import HELD, Arrived, History
-from mbsum.pipeline.sample import luck_of
+from mbsum.live.history import Arrived, History, as_held
 from mock_services import LOGIN_VARIABLES, MockMastodon, wait_until
 
 STORM = "Storm winds have torn the roof off Quay Street school, police say"
@@ -191,8 +189,7 @@ def test_the_history_stays_bounded_and_counts_everything():
     for day in range(40):
         number = pl.int_range(day * 10_000, (day + 1) * 10_000)
         posts = pl.select(id=number.cast(pl.String), time=start + number * timedelta(seconds=8))
-        posts = with_blanks(posts.with_columns(luck_of(posts["id"]), weight=1.0), HELD)
-        history = history.with_posts(Arrived(posts.select(*HELD))).thinned(["7"], 1_000_000)
+        history = history.with_posts(Arrived(as_held(posts))).thinned(["7"], 1_000_000)
         sizes.append(len(history.held))
     assert history.size == 400_000
     assert sizes[-1] < 1.05 * sizes[20] < 10_000

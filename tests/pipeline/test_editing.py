@@ -36,7 +36,8 @@ def test_each_of_many_edits_in_any_order_changes_only_what_it_names(plain, seed)
         if luck.random() < 0.5:
             drops.append(luck.choice(sorted(ids(before) - {*pins})))
             after = edit(plain, pins, drops)
-            assert ids(before) - ids(after) == {drops[-1]}
+            uncorrected = {e.id for e in before.entries if e.superseded_by == drops[-1]}
+            assert ids(before) - ids(after) - uncorrected == {drops[-1]}
         else:
             pins.append(luck.choice(sorted({*plain.corpus.posts["id"]} - ids(before) - {*drops})))
             after = edit(plain, pins, drops)

@@ -101,7 +101,6 @@ class Forgetful:
         (Forgetful, "training: Unknown option .* 'model'"),
         (composer(lambda corpus: [0]), "a budget of 1words: .* at most"),
         (composer(lambda corpus: []), "chose no post"),
-        (updater(lambda is_new: [1]), "an update: .* only kept posts, new ones"),
         (updater(np.flatnonzero), "an update: .* at most"),
     ],
 )

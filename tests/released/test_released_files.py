@@ -85,6 +85,8 @@ def test_a_saved_summary_repeats_its_run(command):
     assert again.keys() >= saved.keys()
     assert again["entries"][0].keys() >= saved["entries"][0].keys()
     # Its paths were relative, and are found beside it.
-    saved["config"]["input"] = [str(path.parent / "posts.jsonl")]
-    saved["config"]["ranker"]["model"] = str(path.parent / "../models/ltr.json")
+    [posts], model = again["config"]["input"], again["config"]["ranker"]["model"]
+    assert Path(posts).expanduser().samefile(path.parent / "posts.jsonl")
+    assert Path(model).expanduser().samefile(HERE / "models" / "ltr.json")
+    saved["config"]["input"], saved["config"]["ranker"]["model"] = [posts], model
     assert values_in(again["config"]).items() >= values_in(saved["config"]).items()

@@ -62,8 +62,10 @@ class FollowUps:
         near, cosines = near_in_words(corpus, text, FOLLOW_UP_DAYS)
         cosines = cosines * (near > text) * self.is_allowed[near]
         skimmed, row = corpus.kinds, corpus.leads[text]
+        corrects = skimmed.probabilities[:, PostKind.CORRECTION]
         by_words = (
-            cosines * np.sqrt(skimmed.probabilities[near, PostKind.CORRECTION]),
+            # Beyond the text itself, or its own variants would crowd out its denial.
+            cosines * np.sqrt(np.maximum(corrects[near] - corrects[text], 0)),
             # The very same words give the same news.
             cosines
             * np.abs(1 - cosines) ** 0.5
@@ -99,7 +101,8 @@ class FollowUps:
         is_own = corpus.voices[corpus.leads[later]] == corpus.voices[corpus.leads[text]]
         merit = overtaking(chances) * (news * (news >= _LEAST_NEWS) + is_own)
         denies = chances[:, Relation.CONTRADICTS] > chances[:, Relation.UPDATES]
-        denials = nearest(later, merit * denies, len(later)).tolist()
+        backing = np.log1p(corpus.copies[later])
+        denials = nearest(later, merit * denies * backing, len(later)).tolist()
         updates = later[~denies & (merit > 0)][::-1][:_MOST_TRIED].tolist()
         # A figure that goes on rising after its denial was not wrong.
         stands = denials and (merit @ denies > merit @ ~denies or max(denials) > updates[0])

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 import re
 
 import pytest
@@ -33,7 +34,8 @@ def test_each_group_equals_a_run_of_its_own(posts, groups):
     assert list(groups) == ["Hill", "Quay", None]
     for name, summary in groups.items():
         own = [post for post in posts if name in (post["ward"] or [None])]
-        assert summary.render("json") == mbsum.run(own, budget="4posts").render("json")
+        alone = replace(mbsum.run(own, budget="4posts"), memory=summary.memory)
+        assert summary.render("json") == alone.render("json")
 
 
 def test_json_csv_and_assignments_keep_the_contract_and_agree_on_episodes(posts, groups):
@@ -69,7 +71,7 @@ def test_a_saved_run_repeats_and_its_outputs_are_not_read_as_posts(cli, tmp_path
         first.save(tmp_path / "in" / f"out.{suffix}")
     (tmp_path / "in" / "episodes.csv").write_text(assignments_csv(first))
     done = cli("run", "--config", "in/out.json", "--format", "json", "--assignments", "a.csv")
-    assert done.stdout == first.render("json")
+    assert done.stdout == first.render("json", folder=tmp_path)
     assert (tmp_path / "a.csv").read_text().startswith("id,episode,group\n")
 
 

@@ -84,15 +84,10 @@ def test_an_entry_keeps_the_backing_of_files_that_are_gone(saved):
     assert any("not all at hand" in note for note in later.notes)
 
 
-def test_an_undated_sample_is_updated_as_the_refusal_says(saved):
-    first = mbsum.run(saved(chatter().drop("time")), **QUICK)
-    late = saved(chatter(1200, 1210).drop("time"), "late")
-    with pytest.raises(mbsum.InputError, match="Add --max-posts 0"):
-        mbsum.run(late, update=first, jobs=1)
-    assert mbsum.run(late, update=first, max_posts=0).input.posts == 1210
-
-
-def test_an_update_says_that_it_did_not_search_earlier_posts(saved):
-    first = mbsum.run(saved(chatter(10, 1200)), **QUICK)
-    later = mbsum.run(saved(chatter(0, 10), "missed"), update=first, jobs=1)
-    assert any("not searched for news" in note for note in later.notes)
+@pytest.mark.parametrize("lacking", [[], ["time"]])
+def test_added_posts_are_searched_though_they_are_earlier_or_undated(saved, lacking):
+    first = mbsum.run(saved(chatter(10, 1200).drop(lacking)), **QUICK)
+    missed = chatter(0, 10).drop(lacking)
+    later = mbsum.run(saved(missed, "missed"), update=first, jobs=1)
+    assert later.input.sampled < later.input.posts == 1200
+    assert {*later.analysis.earlier.new_ids} == {*missed["id"].cast(pl.String)}

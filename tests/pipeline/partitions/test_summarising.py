@@ -98,7 +98,7 @@ def test_a_pin_from_outside_the_sample_changes_no_other_entry(summary, posts, fi
         mbsum.run(file, drop="unknown", **STAGES)
 
 
-def test_an_update_sees_every_new_post_and_every_deletion(posts, tmp_path):
+def test_an_update_sees_more_of_the_new_posts_and_every_deletion(posts, tmp_path):
     is_early = pl.col("time") < posts.filter(episode="episode 3")["time"].min()
     posts.filter(is_early).drop("episode").write_csv(tmp_path / "early.csv")
     posts.filter(~is_early).drop("episode").write_csv(tmp_path / "late.csv")
@@ -108,10 +108,10 @@ def test_an_update_sees_every_new_post_and_every_deletion(posts, tmp_path):
 
     later = mbsum.run([tmp_path / "late.csv", tmp_path / "gone.jsonl"], update=first, jobs=1)
     assert {e.id for e in later.entries if not e.new} == {e.id for e in first.entries} - {deleted}
-    assert set(posts.filter(~is_early)["id"]) < set(later.corpus.posts["id"])
+    is_held = posts["id"].is_in(later.corpus.posts["id"].implode())
+    shares = dict(posts.with_columns(held=is_held).group_by(is_early).agg(pl.mean("held")).rows())
+    assert shares[False] > shares[True]
     assert later.input.sampled < later.input.posts == posts.height - 1
-    with pytest.raises(mbsum.InputError, match="an update holds at most 1,000"):
-        mbsum.run(tmp_path / "late.csv", update=first, max_posts=1000, jobs=1)
 
 
 def test_it_is_saved_shown_and_pseudonymised_like_any_other(summary, tmp_path):
@@ -137,9 +137,17 @@ def test_pseudonyms_hide_handles_from_outside_the_sample_and_keep_their_numbers(
 
 
 def test_what_needs_every_post_is_not_given_for_a_sample(summary):
-    for ask in (summary.assignments, lambda: mbsum.Pipeline(summary.config).edit(summary)):
-        with pytest.raises(mbsum.InputError, match="max_posts=0"):
-            ask()
+    with pytest.raises(mbsum.InputError, match="max_posts=0"):
+        summary.assignments()
+
+
+def test_a_sampled_summary_can_be_edited(summary, posts):
+    outside = posts.join(summary.corpus.posts.frame, "id", "anti")["id"][0]
+    first, *others = (entry.id for entry in summary.entries)
+    config = summary.config.updated({"pin": outside, "drop": first})
+    ids = {entry.id for entry in mbsum.Pipeline(config).edit(summary).entries}
+    assert (outside in ids, first in ids) == (True, False)
+    assert len({*others} - ids) <= 2
 
 
 def test_assignments_on_the_command_line_cover_every_post(cli, tmp_path):

@@ -33,6 +33,6 @@ def bar_for_news(corpus: Corpus, selection: Selection) -> Floats:
     """The busier the stream, the better the best of any batch looks by chance."""
     latest = float(np.nanmax(corpus.posts.seconds, initial=0))
     seconds = np.nan_to_num(corpus.posts.seconds, nan=latest)
-    that_day = selection.rows + 1 - seconds.searchsorted(seconds[selection.rows] - _DAY)
-    bar: Floats = BAR + BAR_BY_VOLUME * np.log(that_day)
+    others_that_day = selection.rows - seconds.searchsorted(seconds[selection.rows] - _DAY)
+    bar: Floats = BAR + BAR_BY_VOLUME * np.log(np.maximum(others_that_day, 1))
     return bar

@@ -63,13 +63,12 @@ class CoverageComposer:
         edits: Edits,
         is_new: Bools,
     ) -> list[Pick]:
-        """The same choice among the new texts, with a bar in place of a full budget."""
+        """The same choice among the new texts and their forerunners, with a bar for a budget."""
         moments, is_new_text = breaking_moments(corpus, is_new, edits), is_new[corpus.leads]
         unranked, fresh = np.zeros(len(corpus.leads)), np.flatnonzero(is_new_text)
         order = np.argsort(-promise(corpus, moments, unranked)[fresh].round(4), kind="stable")
         texts = with_forerunners(corpus, fresh[order[:_READ_IN_AN_UPDATE]], is_new_text)
         selection = Selection(corpus, texts, budget, edits, self.too_similar)
-        selection.is_open &= is_new_text[selection.texts]
         # New copies may bear out a denial that one stranger gave before.
         selection.follow_up(sum_by(corpus.text_of, is_new * 1) > 0)
         if selection.is_open.any():

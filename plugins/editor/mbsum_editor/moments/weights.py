@@ -24,7 +24,19 @@ def weigh_posts(corpus: Corpus, groups: Ints) -> Floats:
         repeats = np.maximum(repeats, group_sizes(groups, threads))
     worth = (1 - corpus.kinds.of(PostKind.PROMOTION, PostKind.MACHINE)) * corpus.prose**_PROSE_POWER
     weights: Floats = repeats ** (_REPEAT_POWER - 1) * (worth * _USUAL_DOUBT)[corpus.text_of]
-    return weights
+    return weights * _as_if_even(corpus)
+
+
+def _as_if_even(corpus: Corpus) -> Floats:
+    """A sample holds more of some posts than of others of their time, so those count for less.
+
+    The root keeps part of their gain, without which a small event would go unseen again.
+    """
+    stands_for, bins = np.maximum(corpus.posts.weights, 1), corpus.clock.bins
+    most = np.ones(corpus.clock.size + 1)
+    np.maximum.at(most, bins, stands_for)
+    shares: Floats = np.sqrt(stands_for / most[bins])
+    return shares
 
 
 def voices(corpus: Corpus) -> Ints:
