@@ -93,7 +93,9 @@ class History:
         is_drawn = (self.held["luck"].to_numpy() * weights < 1) & (before > 0)
         weights *= is_drawn & (followers < _REACH * latest)
         held = self.held.with_columns(weight=weights)
-        return replace(self, held=held.filter((pl.col("weight") > 0) | pl.col("id").is_in(spared)))
+        return replace(
+            self, held=held.filter((pl.col("weight") > 0) | pl.col("id").is_in([*spared]))
+        )
 
     def sample(self, arrived: Arrived, barred: Digests) -> Sample:
         is_whole = self.held.height >= self.size

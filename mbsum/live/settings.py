@@ -15,8 +15,8 @@ from mbsum.outputs.pseudonyms import WARNING
 from mbsum.pipeline.config import UNNAMED, Config
 
 _PSEUDONYM = re.compile(r"post(\d+)")
-# A table has no notes, and only its ids show it.
-_PSEUDONYMISED = re.compile(r"\s+".join(WARNING.split()[:7]) + r"|[\n,]post\d+,")
+# Plain text and tables have no notes, and only their ids show it.
+_PSEUDONYMISED = re.compile(r"\s+".join(WARNING.split()[:7]) + r"|[\n,]post\d+,|id post\d+\n")
 
 
 def resumed(

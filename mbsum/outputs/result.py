@@ -95,8 +95,9 @@ class Result(ABC):
         paths = (Path(name) for name in self.config.input)
         folders = [re.escape(f"{path.parent}{os.sep}") for path in paths if path.is_absolute()]
         leading = re.compile("|".join([*sorted(folders, key=len, reverse=True), _FOLDERS]))
+        place = Path(folder) if format == "json" else None
         # A feed holds only a digest of its input's path, as its id.
-        config = self.config if format == "atom" else self.config.portable(Path(folder))
+        config = self.config if format == "atom" else self.config.portable(place)
         return FORMATS.render(self._reworded(config, lambda note: leading.sub("", note)), format)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:

@@ -130,12 +130,11 @@ class Config(ReadSettings):
                 return count
             case "pseudonymise":
                 return convert(value, bool, label)
-        known = [setting.name for setting in fields(self) if setting.compare]
-        if difflib.get_close_matches(key.lower(), known, cutoff=0.75):
-            raise unknown("setting", key, known)
+        if difflib.get_close_matches(key.lower(), SETTINGS, cutoff=0.75):
+            raise unknown("setting", key, SETTINGS)
         raise OptionError(
             f"Unknown setting {key!r}. If it is a stage's option, write detector.{key}, "
-            f"ranker.{key} or composer.{key}. The settings are: {', '.join(sorted(known))}."
+            f"ranker.{key} or composer.{key}. The settings are: {', '.join(sorted(SETTINGS))}."
         )
 
     @property
@@ -183,12 +182,14 @@ class Config(ReadSettings):
 
         return self.updated(_with_paths(self.to_dict(), absolute))
 
-    def portable(self, folder: Path) -> Self:
-        """For a file in that folder, without absolute paths. `paths_found` undoes it."""
+    def portable(self, folder: Path | None) -> Self:
+        """Without absolute paths: for a file in that folder, or else with only their last names."""
 
         def relative(_: str, value: str) -> str:
             if not (path := Path(value)).is_absolute():
                 return value
+            if folder is None:
+                return path.name
             for start, mark in ((folder.absolute(), "."), (expand_home("~"), "~")):
                 if path.is_relative_to(start):
                     return f"{mark}/{path.relative_to(start).as_posix()}"
@@ -212,6 +213,10 @@ class Config(ReadSettings):
         if not self.group_by:
             del settings["group_by"], settings["top_groups"]
         return {key: value for key, value in settings.items() if value or key not in _EDITS}
+
+
+SETTINGS = [each.name for each in fields(Config) if each.compare]
+"""Those that a user can give."""
 
 
 def presets() -> list[str]:

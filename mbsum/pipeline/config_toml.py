@@ -6,14 +6,14 @@ from typing import Any
 
 import tomlkit
 
-from mbsum.pipeline.config import STAGES, Config
+from mbsum.pipeline.config import SETTINGS, STAGES, Config
 
 _WIDTH = 96
 
 
 def as_toml(config: Config, descriptions: Mapping[str, str] | None = None) -> str:
     """With ``descriptions``, by dotted key, it also lists the settings that have no value."""
-    settings = vars(config) | config.to_dict()
+    settings = {name: getattr(config, name) for name in SETTINGS} | config.to_dict()
     stages = {slot: settings.pop(slot) for slot in STAGES}
     lines = []
     for table, values in {"": settings, **stages}.items():

@@ -55,7 +55,7 @@ def write(tmp_path):
     """Adds records to a file of JSON Lines."""
 
     def append(name, records):
-        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         with path.open("a", encoding="utf-8") as file:
             file.writelines(json.dumps(record) + "\n" for record in records)
         return path

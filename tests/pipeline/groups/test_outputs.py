@@ -3,8 +3,8 @@
 import csv
 import io
 import json
-from dataclasses import replace
 import re
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
