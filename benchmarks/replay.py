@@ -99,7 +99,8 @@ def speed(data: Path, show: bool) -> None:
         arriving = [files[:-_DAYS_TIMED], *([file] for file in files[-_DAYS_TIMED:])]
         for file in arriving[0]:
             shutil.copy(file, folder)
-        watch = psutil.Popen([*command, "watch", folder, "-o", page], stdout=quiet, stderr=quiet)
+        watching = [*command, "watch", folder, "-o", page, "--state", Path(scratch, "state")]
+        watch = psutil.Popen(watching, stdout=quiet, stderr=quiet)
         try:
             used = []
             for number, batch in enumerate(arriving):
