@@ -39,6 +39,7 @@ from .core.judge import Judge as Judge
 from .core.judge import Reading as Reading
 from .core.judge import Relation as Relation
 from .core.judge import Text as Text
+from .core.judge import Written as Written
 from .core.kinds import Kinds as Kinds
 from .core.kinds import PostKind as PostKind
 from .core.model import Model as Model
@@ -56,6 +57,8 @@ from .core.text.links import LINK_PATTERN as LINK_PATTERN
 from .core.text.tokens import TokenKind as TokenKind
 from .core.text.tokens import Tokens as Tokens
 from .core.threads import in_threads as in_threads
+from .core.usage import Usage as Usage
+from .core.usage import usage as usage
 from .evaluation.comparison.running import compare as compare
 from .evaluation.drafting import draft_pyramid as draft_pyramid
 from .evaluation.episodes import episode_scores as episode_scores
@@ -72,6 +75,7 @@ from .pipeline.config import Config as Config
 from .plugin.bursts import keep_apart as keep_apart
 from .plugin.bursts import poisson_deviance as poisson_deviance
 from .plugin.bursts import rising_stretches as rising_stretches
+from .plugin.composing import load_composer as load_composer
 from .plugin.feeds import Feed as Feed
 from .plugin.feeds import FetchedPost as FetchedPost
 from .plugin.feeds import Fetcher as Fetcher

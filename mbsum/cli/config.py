@@ -39,7 +39,7 @@ def config(
     flags.load_plugins(plugin)
     given = flags.configure(config, options, input=inputs, **settings)
     # Paths in a TOML file are relative to it, and there is no telling where this one will be put.
-    resolved = Stages(given).config.with_absolute_paths()
+    resolved = Stages(given).config.with_absolute_paths().without_secrets()
     descriptions = {
         _PARAMETERS.get(name, name): get_args(parameter.annotation)[1].help
         for name, parameter in signature(run).parameters.items()

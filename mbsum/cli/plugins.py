@@ -57,11 +57,13 @@ def _default(field: Field[Any]) -> str:
     import msgspec
 
     from mbsum.pipeline.config_toml import toml_value
-    from mbsum.plugin.options import default_of
+    from mbsum.plugin.options import default_of, is_secret
 
     default = default_of(field)
     if default is MISSING or default is None:
         return "(not set)" if default is None else "(required)"
+    if is_secret(field.name, default, field):
+        return "(secret)"
     return f"= {toml_value(msgspec.to_builtins(default, enc_hook=str))}"
 
 

@@ -12,7 +12,7 @@ from typer import Option
 import mbsum
 from mbsum.cli import console, flags
 from mbsum.core.files import STANDARD, check_outputs
-from mbsum.core.text.wording import tallied
+from mbsum.core.text.wording import counted, tallied
 from mbsum.outputs import FORMATS
 
 if TYPE_CHECKING:
@@ -99,11 +99,15 @@ def run(
 
 
 def _notices(result: "Summary | Summaries") -> list[str]:
+    from mbsum.pipeline.findings import MODEL
+
     own = [f"{section.label}: {note}" for section in result.sections for note in section.notes]
     if more := len(own[_MOST_GROUP_NOTES:]):
         own[_MOST_GROUP_NOTES:] = [f"{more:,} more notes on groups are in Markdown, HTML and JSON."]
     skipped = tallied(result.input.skipped)
-    return [*([f"Skipped: {skipped}."] if skipped else []), *result.notes, *own]
+    tokens = [f"The language model used {counted(result.tokens_used, 'token')}."]
+    tokens *= MODEL in result.versions
+    return [*([f"Skipped: {skipped}."] if skipped else []), *result.notes, *own, *tokens]
 
 
 def _is_piped() -> bool:

@@ -22,24 +22,35 @@ class CheckedJudge(Judge, Protocol):
     def is_none(self) -> bool:
         """Whether the user has chosen to do without a judge."""
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether `screen` is only a quick stand-in for `relate`."""
+
     def relate(self, pairs: Sequence[tuple[Text, Text]]) -> Floats: ...
+
+    def screen(self, pairs: Sequence[tuple[Text, Text]]) -> Floats: ...
+
+    def overview(self, texts: Sequence[Text]) -> list[tuple[str, Sequence[int]]]: ...
 
 
 class Answers:
-    def __init__(self, judge: CheckedJudge, posts: Posts, leads: Ints) -> None:
-        self._judge, self._posts, self._leads = judge, posts, leads
+    def __init__(
+        self, judge: CheckedJudge, posts: Posts, leads: Ints, mask: Callable[[str], str]
+    ) -> None:
+        self._judge, self._posts, self._leads, self._mask = judge, posts, leads, mask
         self._readings: dict[int, Any] = {}
         self._relations: dict[tuple[int, int], Floats] = {}
+        self._checks: dict[tuple[int, int], Floats] = {}
         self._headings: dict[int, str | None] = {}
         self._asking = RLock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A corpus travels to another process without its answers."""
-        return type(self), (self._judge, self._posts, self._leads)
+        return type(self), (self._judge, self._posts, self._leads, self._mask)
 
     def read(self, texts: Ints) -> Reading:
         def ask(new: list[int]) -> Iterable[Any]:
-            found = self._judge.read(self._texts(self._leads[new]))
+            found = self._judge.read(self.texts(self._leads[new]))
             assert found.vectors is not None
             return zip(found.probabilities, found.news, found.worth, found.vectors, strict=True)
 
@@ -52,17 +63,27 @@ class Answers:
         """Pairs × `Relation`: how the later text of each pair stands to the earlier one."""
 
         def ask(new: list[tuple[int, int]]) -> Iterable[Floats]:
-            texts = self._texts(self._leads[np.ravel(new)])
-            return self._judge.relate(list(zip(texts[::2], texts[1::2], strict=True)))
+            return self._judge.screen(self._pairs(self._leads[np.array(new)]))
 
         ends = (np.atleast_1d(order(these, those)).tolist() for order in (np.minimum, np.maximum))
         rows = self._answered(self._relations, list(zip(*ends, strict=True)), ask)
         return np.array(rows).reshape(-1, len(Relation))
 
+    def check(self, pairs: list[tuple[int, int]]) -> Floats:
+        """As `relate`, but a costly judge's own word, on earlier and later posts by their rows."""
+        rows = self._answered(
+            self._checks, pairs, lambda new: self._judge.relate(self._pairs(np.array(new)))
+        )
+        return np.array(rows).reshape(-1, len(Relation))
+
+    def overview(self, rows: Ints) -> list[tuple[str, Sequence[int]]]:
+        """Sentences about these posts, each with the places of those that it cites."""
+        return self._judge.overview(self.texts(rows)) if len(rows) else []
+
     def head(self, rows: Ints) -> list[str | None]:
         """For posts, not texts: a heading must be true to the very post that it stands over."""
         return self._answered(
-            self._headings, rows.tolist(), lambda new: self._judge.head(self._texts(np.array(new)))
+            self._headings, rows.tolist(), lambda new: self._judge.head(self.texts(np.array(new)))
         )
 
     def _answered(
@@ -76,11 +97,16 @@ class Answers:
                 known.update(zip(new, ask(new), strict=True))
         return [known[each] for each in questions]
 
-    def _texts(self, rows: Ints) -> list[Text]:
+    def _pairs(self, rows: Ints) -> list[tuple[Text, Text]]:
+        texts = self.texts(rows.ravel())
+        return list(zip(texts[::2], texts[1::2], strict=True))
+
+    def texts(self, rows: Ints) -> list[Text]:
+        """These posts, as a judge is given them."""
         posts, places = self._posts, pl.Series(rows)
         names = ("text", "time", "original_author", "author")
         columns = (posts[name].gather(places) for name in names)
         return [
-            Text.of(text, time, voice or author)
+            Text.of(text, time, voice or author, self._mask)
             for text, time, voice, author in zip(*columns, strict=True)
         ]

@@ -14,6 +14,7 @@ from mbsum.core.arrays import Bools, Floats, Ints, Sparse, follow, read_only
 from mbsum.core.clock import Clock
 from mbsum.core.describer import Describer
 from mbsum.core.kinds import Kinds, PostKind
+from mbsum.core.masking import LazyMask
 from mbsum.core.numbering import first_rows, occurrences
 from mbsum.core.posts import Posts
 from mbsum.core.text.copies import Copies, fold_copies
@@ -60,23 +61,28 @@ class Corpus:
     topic: str | None = None
     """Its name, if it is a topic of a dataset."""
     judge: CheckedJudge = field(default_factory=lambda: default_stages.judge(), repr=False)
+    hidden: tuple[str, ...] | None = field(default=None, repr=False)
+    """None unless the run is pseudonymised. Then, any accounts to hide beside these posts' own."""
 
     def __len__(self) -> int:
         return len(self.posts)
 
-    def with_stages(self, describer: Describer, judge: CheckedJudge) -> "Corpus":
-        """The same posts, sharing the views that are made so far and owe nothing to either."""
-        if (describer, judge) == (self.describer, self.judge):
+    def with_stages(
+        self, describer: Describer, judge: CheckedJudge, hidden: tuple[str, ...] | None = None
+    ) -> "Corpus":
+        """The same posts, sharing the views that are made so far and owe nothing to these."""
+        if (describer, judge, hidden) == (self.describer, self.judge, self.hidden):
             return self
-        other = Corpus(self.posts, describer, self.topic, judge)
-        vars(other).update({**vars(self), "describer": describer, "judge": judge})
-        for view in ("kinds", "solicits", "answers") if judge != self.judge else ():
+        other = Corpus(self.posts, describer, judge=judge)
+        vars(other).update({**vars(self), "describer": describer, "judge": judge, "hidden": hidden})
+        stale = ["kinds", "solicits"] * (judge != self.judge)
+        for view in [*stale, "answers"] if stale or hidden != self.hidden else ():
             vars(other).pop(view, None)
         return other
 
     def with_posts(self, posts: Posts) -> "Corpus":
         """Other posts, with the same stages."""
-        return Corpus(posts, self.describer, judge=self.judge)
+        return Corpus(posts, self.describer, judge=self.judge, hidden=self.hidden)
 
     def prepare(self) -> None:
         """Work out what later stages need and no detector's labels change. A thread may do it."""
@@ -144,7 +150,8 @@ class Corpus:
     @_view
     def answers(self) -> Answers:
         """What the judge says on a close reading, of the few texts that it is asked about."""
-        return Answers(self.judge, self.posts, self.leads)
+        mask = str if self.hidden is None else LazyMask(self.posts, self.hidden).text
+        return Answers(self.judge, self.posts, self.leads, mask)
 
     @_view
     def solicits(self) -> Bools:

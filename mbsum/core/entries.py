@@ -68,6 +68,17 @@ class Entry(Post):
     pinned: bool = False
     new: bool = False
     """Whether it was added to an earlier summary."""
+    heading_by_model: bool = False
+    """Whether a language model wrote the heading, which is otherwise cut from the post."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Of an overview, which a language model wrote."""
+
+    text: str
+    entries: tuple[str, ...]
+    """The ids of those that it cites."""
 
 
 def posts_at(posts: Posts, rows: Ints) -> list[Post]:

@@ -1,6 +1,6 @@
 """The stage that answers questions about meaning, on plain strings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
@@ -21,12 +21,28 @@ class Text(str):
 
     time: datetime | None = None
     author: str | None = None
+    _mask: Callable[[str], str] = str
 
     @classmethod
-    def of(cls, text: str, time: datetime | None = None, author: str | None = None) -> Self:
+    def of(
+        cls,
+        text: str,
+        time: datetime | None = None,
+        author: str | None = None,
+        mask: Callable[[str], str] = str,
+    ) -> Self:
         made = cls(text)
-        made.time, made.author = time, author
+        made.time, made.author, made._mask = time, author, mask
         return made
+
+    @property
+    def shareable(self) -> str:
+        """What may leave this computer. In a pseudonymised run, it has no handle, link or id."""
+        return self._mask(str(self))
+
+
+class Written(str):
+    """A heading in a model's own words, not cut from its post. Readers are told so."""
 
 
 class Relation(IntEnum):
@@ -58,7 +74,10 @@ class Reading(Kinds):
 
 
 class Judge(Protocol):
-    """A plugin's may leave out any of these, and the default judge then answers that question."""
+    """A plugin's may leave out any of these, and the default judge then answers that question.
+
+    It may also have ``screen`` and ``overview``: see docs/reference/plugin-api.md.
+    """
 
     def skim(self, corpus: "Corpus") -> Kinds:
         """A quick guess at every text's kind, to show where to look. There may be millions."""

@@ -42,14 +42,14 @@ def advance_groups(
     nothing = Sample(Corpus(Posts(posts.frame.clear(), barred=posts.barred)))
     samples = dict.fromkeys(before, nothing) | dict(groups)
     found: dict[Name, Findings] = {
-        name: before[name]
+        name: replace(before[name], tokens=0)
         for name, sample in samples.items()
         if sample.is_unchanged and name in before and before[name].has_posts
     }
     due = [name for name in samples if name not in found]
     items = [(name, _to_send(before.get(name)), samples[name]) for name in due]
     sizes = [len(samples[name].posts) for name in due]
-    job = _Advance([each], is_capped, state is not None)
+    job = _Advance([each], accounts_to_hide(config, posts), is_capped, state is not None)
     found |= zip(due, workers.map(job, items, sizes, "Summarising groups"), strict=True)
     summaries = {name: replace(found[name], config=each) for name in samples}
     return gathered(whole, samples, summaries, config, notes)
@@ -71,8 +71,15 @@ def gathered(
         volume = Volume.of(posts.seconds, times, config.zone)
     size = InputCounts(posts=whole.size, skipped=posts.skipped, fingerprint=posts.fingerprint)
     said = (*posts.notes, *notes)
-    together = GroupFindings(config, said, size, volume, current_versions(), posts)
-    return Summaries.gathering(together, groups)
+    versions = current_versions() | dict(
+        each for g in groups.values() for each in g.versions.items()
+    )
+    return Summaries.gathering(GroupFindings(config, said, size, volume, versions, posts), groups)
+
+
+def accounts_to_hide(config: Config, posts: Posts) -> tuple[str, ...] | None:
+    """A post in one group may name an account that posts only in another."""
+    return tuple(posts["author"].drop_nulls().unique().sort()) if config.pseudonymise else None
 
 
 def _to_send(state: Findings | None) -> Findings | None:
@@ -82,6 +89,7 @@ def _to_send(state: Findings | None) -> Findings | None:
 @dataclass(frozen=True)
 class _Advance:
     configs: Sequence[Config]
+    hidden: tuple[str, ...] | None
     is_capped: bool
     is_update: bool
 
@@ -91,6 +99,7 @@ class _Advance:
         try:
             with quietly(), stage_files.refusing(ONE_FILE):
                 stages = Stages(with_own_edits(self.configs[0], sample.posts, entries))
+                stages = stages.hiding(self.hidden)
                 found = advance_stream(state, sample, stages, is_capped=self.is_capped)
         except MbsumError as error:
             which = "the posts in no group" if name is None else f"the group {name[:80]!r}"

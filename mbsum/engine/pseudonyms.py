@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from mbsum.core.entries import Entry, posts_at
+from mbsum.core.entries import Entry, Sentence, posts_at
 from mbsum.core.errors import InputError
 from mbsum.core.posts import Posts
 from mbsum.engine.states import State
@@ -50,14 +50,15 @@ def reidentified(state: State, posts: Posts, config: Config) -> tuple[State, Con
             replace(
                 entry,
                 **vars(real[entry.id]),
-                heading=None,
+                heading=entry.heading if entry.heading_by_model else None,
                 first_report=None,
                 related=(),
                 superseded_by=entry.superseded_by and real[entry.superseded_by].id,
             )
             for entry in found.entries
         )
-        return replace(found, entries=own, evidence=Evidence())
+        overview = (Sentence(s.text, tuple(real[i].id for i in s.entries)) for s in found.overview)
+        return replace(found, entries=own, evidence=Evidence(), overview=tuple(overview))
 
     pin, drop = (
         tuple(real[i].id if i in real else i for i in ids) for ids in (config.pin, config.drop)

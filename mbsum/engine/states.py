@@ -13,7 +13,7 @@ from mbsum.core.files import expand_home
 from mbsum.outputs.saved import read_saved
 from mbsum.outputs.summary import Summaries, Summary
 from mbsum.pipeline.config import UNNAMED, Config
-from mbsum.pipeline.findings import Findings, current_versions
+from mbsum.pipeline.findings import MODEL, Findings, current_versions
 from mbsum.pipeline.seen import Seen, SeenByCounts
 
 State: TypeAlias = Summary | Summaries
@@ -37,16 +37,18 @@ def to_update(source: str | os.PathLike[str] | State) -> State:
 def to_repeat(config: Config) -> State | None:
     """The summary that the config was read from, if no fresh run could give its entries again.
 
-    That is so after an update, or in another release. Other settings ask for other entries.
+    That is so after an update, in another release, or with a language model. Other settings ask
+    for other entries.
     """
     if config.saved_in is None:
         return None
     free = ("input", "title", "pin", "drop", "pseudonymise", "timezone", "max_posts")
-    if replace(Config.load(config.saved_in), **{k: getattr(config, k) for k in free}) != config:
+    saved = replace(Config.load(config.saved_in), **{k: getattr(config, k) for k in free})
+    if saved.without_secrets() != config.without_secrets():
         return None
     state = load_state(config.saved_in)
     is_older = state.versions.get("mbsum") != current_versions()["mbsum"]
-    return state if state.memory.is_updated or is_older else None
+    return state if state.memory.is_updated or is_older or MODEL in state.versions else None
 
 
 def is_own_input(state: State, paths: Sequence[str | os.PathLike[str]] | None) -> bool:

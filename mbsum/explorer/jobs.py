@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
+from mbsum.core.errors import ServiceError
 from mbsum.core.progress import LOGGER
 
 _Result = TypeVar("_Result")
@@ -54,6 +55,9 @@ class Jobs:
                 del self._jobs[old]
         if not job.done.wait(_PATIENCE):
             raise Pending(job.progress)
+        if isinstance(job.error, ServiceError):  # The next request tries again.
+            with self._lock:
+                self._jobs.pop(key, None)
         if job.error:
             raise job.error
         return cast(_Result, job.result)

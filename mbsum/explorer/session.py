@@ -10,7 +10,7 @@ from mbsum.core.corpus import Corpus
 from mbsum.core.posts import Posts
 from mbsum.core.progress import progress, quietly
 from mbsum.engine.advancing import stages_for
-from mbsum.engine.groups import gathered
+from mbsum.engine.groups import accounts_to_hide, gathered
 from mbsum.engine.reading import without_outside
 from mbsum.engine.states import State, new_ids, with_marks
 from mbsum.engine.streams import advance_stream, edit_stream
@@ -61,6 +61,7 @@ class Session:
         self.config = replace(
             stages_for(config).config, barred=config.barred | collection.whole.barred
         )
+        self._hidden = accounts_to_hide(config, collection.whole)
         self._whole = lru_cache(None)(self._select)
         self._narrowed = lru_cache(_NARROWED_VIEWS_KEPT)(self._select)
 
@@ -123,12 +124,17 @@ class Session:
             if found is None:
                 earlier = {each.name: each.findings for each in start.sections} if start else {}
                 sample = without_outside(selected.stream.real)
-                found = advance_stream(earlier.get(selected.stream.name), sample, Stages(config))
+                found = advance_stream(
+                    earlier.get(selected.stream.name), sample, self._stages(config)
+                )
                 found = replace(found, memory=self._memory(sample.posts, start))
             elif (config.pin, config.drop) != (found.config.pin, found.config.drop):
-                found = edit_stream(found, Stages(config))
+                found = edit_stream(found, self._stages(config))
         selected.findings = found = replace(found, config=config)
         return with_marks(found, new_ids(start)) if start else found
+
+    def _stages(self, config: Config) -> Stages:
+        return Stages(config).hiding(self._hidden)
 
     def _memory(self, posts: Posts, start: State | None) -> Memory:
         """Posts that the summary to go on from has not seen are left for its next update."""

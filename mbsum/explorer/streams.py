@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from mbsum.core.errors import InputError, OptionError
+from mbsum.core.masking import Mask
 from mbsum.core.posts import Posts
 from mbsum.core.progress import progress
 from mbsum.core.time_axis import local_time
@@ -17,7 +18,6 @@ from mbsum.inputs.grouping import groups_in
 from mbsum.inputs.loading import Input, Records, read_posts
 from mbsum.inputs.settings import ReadSettings
 from mbsum.outputs import pseudonyms
-from mbsum.outputs.masking import Mask
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.published import with_shown
 

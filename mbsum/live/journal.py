@@ -16,11 +16,11 @@ import polars as pl
 
 from mbsum.core.digests import Digests
 from mbsum.core.errors import OptionError
+from mbsum.core.masking import NONE_KNOWN, Known
 from mbsum.engine.states import load_state
 from mbsum.inputs.growing import Place
 from mbsum.live.history import HELD, History
 from mbsum.live.timeline import Timeline
-from mbsum.outputs.masking import NONE_KNOWN, Known
 from mbsum.outputs.saved import as_json
 
 _FORMAT = 2
@@ -111,6 +111,11 @@ class Journal:
         parts["progress"] = msgspec.json.encode(self.progress)
         self._sql.executemany("REPLACE INTO parts VALUES (?, ?)", parts.items())
         self._sql.commit()
+
+    def roll_back(self, progress: Progress) -> None:
+        """Forget the keys that were met since the last save, so that they are new again."""
+        self._sql.rollback()
+        self.progress = progress
 
     def _part(self, name: str) -> bytes:
         row = self._sql.execute("SELECT content FROM parts WHERE name = ?", [name]).fetchone()

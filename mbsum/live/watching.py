@@ -5,11 +5,13 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
 from mbsum.core.entries import Entry
-from mbsum.core.errors import InputError, OptionError
+from mbsum.core.errors import InputError, OptionError, ServiceError
 from mbsum.core.files import check_outputs, expand_home, is_stdout, write_whole
 from mbsum.core.progress import LOGGER, quietly
 from mbsum.engine.advancing import stages_for
@@ -21,15 +23,18 @@ from mbsum.live.journal import Journal, journal_in
 from mbsum.live.publishing import advanced
 from mbsum.live.settings import resumed
 from mbsum.live.spool import Spool
-from mbsum.live.timeline import Batch
+from mbsum.live.timeline import Batch, Timeline
 from mbsum.outputs import FORMATS
 from mbsum.outputs.result import Section
 from mbsum.pipeline.config import UNNAMED, Config
+from mbsum.pipeline.stages import Stages
 
 _GRACE_SECONDS = 8
 """A collector that was started beside the watch needs a moment to make its file."""
 _LULL_SECONDS, _LONGEST_WAIT, _LONGEST_FIRST_WAIT = 0.3, 2, 10
 """Input that is still pouring in is given this long, so that it is judged together."""
+_LONGEST_PAUSE = 300
+"""After a failure of a stage's server, the pauses double up to so many seconds."""
 _RELOAD = '</title>\n<meta http-equiv="refresh" content="60">'
 
 
@@ -79,7 +84,7 @@ class Watch:
             shutil.rmtree(stale)
         if is_piped:
             spool.start(sys.stdin.fileno())
-        is_starting = True
+        is_starting, pause = True, 0.0
         while True:
             if once and not spool.has_ended:
                 time.sleep(_LULL_SECONDS)
@@ -88,16 +93,32 @@ class Watch:
             stamps = _settled(arrivals, spool, longest)
             is_last, piped = spool.has_ended and (once or not self._paths), spool.files()
             is_moving, shown = bool(piped or arrivals.changed(stamps)), None
-            with quietly():
-                batch = arrivals.batch(stamps, piped, timeline, config) if is_moving else Batch()
-                if is_due := bool(batch) or is_starting:
-                    timeline, shown = advanced(timeline, batch, stages, journal.progress)
+            before = replace(journal.progress)
+            try:
+                with quietly():
+                    batch = (
+                        arrivals.batch(stamps, piped, timeline, config) if is_moving else Batch()
+                    )
+                    if is_due := bool(batch) or is_starting:
+                        timeline, shown = advanced(timeline, batch, stages, journal.progress)
+            except ServiceError as error:
+                if once:
+                    raise
+                pause = min(max(2 * pause, every), max(_LONGEST_PAUSE, every))
+                LOGGER.warning(f"{error} Trying again in {pause:g} s.")
+                journal.roll_back(before)
+                self._withdraw(timeline, batch, stages, journal)
+                time.sleep(pause)
+                continue
+            pause = 0
             if is_moving or is_due:
                 journal.save(timeline if is_due else None)
             for file in piped:
                 file.unlink()
             if shown is not None and timeline.state is not None:
                 stages = stages.with_edits(timeline.state.config)
+                if shown.tokens_used:
+                    LOGGER.warning(f"The language model used {shown.tokens_used:,} tokens.")
                 yield from self._published(shown, journal)
             elif is_last and timeline.state is None:
                 raise InputError("The input holds no posts. Check it, and the filters.")
@@ -108,9 +129,20 @@ class Watch:
             is_starting = False
             time.sleep(every)
 
-    def _published(self, shown: State, journal: Journal) -> Iterator[tuple[Section, Entry]]:
+    def _withdraw(self, timeline: Timeline, batch: Batch, stages: Stages, journal: Journal) -> None:
+        """A deletion does not wait for a server that only the new posts need."""
+        if batch.barred and timeline.state:
+            with quietly(), suppress(ServiceError):
+                deletions, progress = Batch(barred=batch.barred), deepcopy(journal.progress)
+                if shown := advanced(timeline, deletions, stages, progress)[1]:
+                    self._write(shown)
+
+    def _write(self, shown: State) -> None:
         text = shown.render(self._format, folder=self._output.parent)
         write_whole({self._output: text.replace("</title>", _RELOAD, self._format == "html")})
+
+    def _published(self, shown: State, journal: Journal) -> Iterator[tuple[Section, Entry]]:
+        self._write(shown)
         entries = {
             e.id: (section, e) for section in shown.sections for e in section.findings.entries
         }

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from mbsum.core.entries import Entry
 from mbsum.core.text import escaping
-from mbsum.outputs.prose import credit_of, follow_up_of, title_of
+from mbsum.outputs.prose import BY_MODEL, credit_of, follow_up_of, title_of
 from mbsum.outputs.result import Result, Section
 
 _UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
@@ -42,7 +42,8 @@ def _entry(section: Section, entry: Entry) -> Element:
     time = entry.time or _UNDATED
     _add(item, "id", _urn(section.name or "", entry.id, time.isoformat()))
     opening = textwrap.shorten(entry.text, _LONGEST_TITLE, placeholder="…")
-    _add(item, "title", entry.heading or opening)
+    mark = f" ({BY_MODEL})" * entry.heading_by_model
+    _add(item, "title", entry.heading + mark if entry.heading else opening)
     _add(item, "published", time.isoformat())
     _add(item, "updated", ((later and later.time) or time).isoformat())
     if entry.author:

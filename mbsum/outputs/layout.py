@@ -41,7 +41,7 @@ def title_of(found: Findings) -> str:
     subject = " and ".join(each[0].upper() + each[1:] for each in found.evidence.subject)
     if not subject and (main := main_events(found)):
         lead = min(main, key=lambda entry: entry.importance or 0)
-        if headline(lead) == lead.heading:
+        if headline(lead) == lead.heading and not lead.heading_by_model:
             return f"{lead.heading}, and other news"
     subject = subject or ("Timeline" if found.is_dated else "Summary")
     span = _busy_span(found)
@@ -51,7 +51,8 @@ def title_of(found: Findings) -> str:
 def headline(entry: Entry) -> str:
     """The heading if it can stand alone, or else the post."""
     heading = entry.heading or ""
-    is_whole = len(heading.split()) >= _SHORTEST_HEADLINE and not heading.endswith("…")
+    is_long_enough = entry.heading_by_model or len(heading.split()) >= _SHORTEST_HEADLINE
+    is_whole = is_long_enough and not heading.endswith("…")
     return heading if is_whole else _sentence(entry)
 
 

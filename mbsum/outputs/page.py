@@ -24,6 +24,9 @@ def as_html(result: Result) -> str:
     pages = environment(result.zone)
     method = {
         "result": result,
+        "has_written_headings": any(
+            entry.heading_by_model for each in result.sections for entry in each.findings.entries
+        ),
         # A page is for sending on, and the reader has no use for the sender's folders.
         "files": [Path(path).name for path in result.config.input],
         "settings": as_toml(replace(result.config, input=())).splitlines(),

@@ -13,6 +13,7 @@ from mbsum.outputs.result import Result
 from mbsum.pipeline.findings import Findings
 
 _WIDTH = 88
+BY_MODEL, _OVERVIEW = "heading by a language model", "Overview, written by a language model"
 
 
 def as_text(result: Result) -> str:
@@ -25,7 +26,10 @@ def as_text(result: Result) -> str:
         if section.label is not None:
             # A name never starts a line, so that it cannot pose as an entry.
             rule = "\n" + f"== {escaping.one_line(section.label)} ".ljust(_WIDTH, "=") + "\n"
-        blocks += [rule + _overview(found), *(text_entry(found, each) for each in found.entries)]
+        blocks.append(rule + _counts(found))
+        if sentences := [_indented(sentence) for sentence in _overview(found)]:
+            blocks.append("\n".join([f"{_OVERVIEW}:", *sentences]))
+        blocks += [text_entry(found, each) for each in found.entries]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -37,24 +41,31 @@ def as_markdown(result: Result) -> str:
         found = section.findings
         if section.label is not None:
             blocks.append(f"## {escaping.markdown(section.label)}")
-        blocks += [_overview(found), *(_markdown_entry(found, each) for each in found.entries)]
+        blocks.append(_counts(found))
+        if sentences := [f"- {escaping.markdown(sentence)}" for sentence in _overview(found)]:
+            blocks += [f"**{_OVERVIEW}**", "\n".join(sentences)]
+        blocks += [_markdown_entry(found, each) for each in found.entries]
         blocks += _italic(section.notes)
     return "\n\n".join([*blocks, *notes]) + "\n"
 
 
 def text_entry(found: Findings, entry: Entry) -> str:
-    post = textwrap.fill(
-        escaping.one_line(entry.text),
+    post = _indented(entry.text)
+    credit = " · ".join(filter(None, [credit_of(entry), entry.url or f"id {entry.id}"]))
+    heading, later = escaping.one_line(_heading(found, entry)), follow_up_of(found, entry)
+    return "\n".join(
+        filter(None, [heading, post, f"  — {escaping.one_line(credit)}", later and f"  ! {later}"])
+    )
+
+
+def _indented(text: str) -> str:
+    return textwrap.fill(
+        escaping.one_line(text),
         _WIDTH,
         initial_indent="  ",
         subsequent_indent="  ",
         break_long_words=False,
         break_on_hyphens=False,
-    )
-    credit = " · ".join(filter(None, [credit_of(entry), entry.url or f"id {entry.id}"]))
-    heading, later = escaping.one_line(_heading(found, entry)), follow_up_of(found, entry)
-    return "\n".join(
-        filter(None, [heading, post, f"  — {escaping.one_line(credit)}", later and f"  ! {later}"])
     )
 
 
@@ -88,7 +99,12 @@ def _italic(notes: Iterable[str]) -> list[str]:
     return [f"*{escaping.markdown(note)}*" for note in notes]
 
 
-def _overview(found: Findings) -> str:
+def _overview(found: Findings) -> list[str]:
+    numbers = {entry.id: str(number) for number, entry in enumerate(found.entries, 1)}
+    return [f"{s.text} [{', '.join(numbers[id_] for id_ in s.entries)}]" for s in found.overview]
+
+
+def _counts(found: Findings) -> str:
     parts = [f"{len(found.entries):,} of {counted(found.input.posts, 'post')}"]
     if (start := found.evidence.start) and (end := found.evidence.end):
         parts.append(f"{_minute(found, start)} to {_minute(found, end)} {found.config.zone}")
@@ -99,10 +115,11 @@ def _overview(found: Findings) -> str:
 
 def _heading(found: Findings, entry: Entry) -> str:
     title = own_heading(entry)
+    title = title and f"{title} ({BY_MODEL})" if entry.heading_by_model else title
+    number = f"[{found.entries.index(entry) + 1}]" if found.overview else ""
+    time = _minute(found, entry.time) if entry.time else ""
     marks = [*["NEW"] * entry.new, *["pinned"] * entry.pinned]
-    return " · ".join(
-        filter(None, [_minute(found, entry.time) if entry.time else "", title, *marks])
-    )
+    return " · ".join(filter(None, [number, time, title, *marks]))
 
 
 def follow_up_of(found: Findings, entry: Entry) -> str:

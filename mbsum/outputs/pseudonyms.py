@@ -12,12 +12,12 @@ import polars as pl
 
 from mbsum.core.corpus import Corpus
 from mbsum.core.digests import Digests
-from mbsum.core.entries import Entry, Post, posts_at
+from mbsum.core.entries import Entry, Post, Sentence, posts_at
 from mbsum.core.episodes import Episodes
+from mbsum.core.masking import NONE_KNOWN, Known, Mask
 from mbsum.core.posts import COUNTS, LINKS, SCHEMA, Posts
 from mbsum.core.progress import progress
 from mbsum.inputs.grouping import own_field
-from mbsum.outputs.masking import NONE_KNOWN, Known, Mask
 from mbsum.pipeline.analysis import Analysis
 from mbsum.pipeline.config import STAGES, Config, map_strings
 from mbsum.pipeline.findings import Findings, GroupFindings, Memory
@@ -138,6 +138,12 @@ def masked_summary(summary: Findings, corpus: Corpus, mask: Mask) -> Findings:
     return replace(
         summary,
         entries=tuple(_entry(entry, masked, mask) for entry in summary.entries),
+        overview=tuple(
+            Sentence(sentence.text, tuple(masked[id_].id for id_ in sentence.entries))
+            for sentence in summary.overview
+            for cited in [[entry for entry in summary.entries if entry.id in sentence.entries]]
+            if _gives_nothing_away(sentence.text, cited, masked, mask)
+        ),
         config=_config(summary.config, mask),
         notes=notes,
         episodes=episodes,
@@ -150,6 +156,7 @@ def masked_summary(summary: Findings, corpus: Corpus, mask: Mask) -> Findings:
 
 
 def _entry(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> Entry:
+    heading = _heading(entry, masked, mask)
     return replace(
         entry,
         **vars(masked[entry.id]),
@@ -157,17 +164,31 @@ def _entry(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> Entry:
         first_report=first.id if (first := masked.get(entry.first_report or "")) else None,
         related=tuple(masked[id_].id for id_ in entry.related),
         why=mask.text(entry.why),
-        heading=_heading(entry, masked, mask),
+        heading=heading,
+        heading_by_model=entry.heading_by_model and bool(heading),
         superseded_by=entry.superseded_by and masked[entry.superseded_by].id,
     )
 
 
 def _heading(entry: Entry, masked: Mapping[str, Post], mask: Mask) -> str | None:
     """Kept only if masked posts still hold its words: the mask cannot know half a phone number."""
+    if entry.heading and entry.heading_by_model:
+        return entry.heading if _gives_nothing_away(entry.heading, [entry], masked, mask) else None
     heading = mask.text(entry.heading or "")
     sources = " ".join(masked[id_].text for id_ in (entry.id, *entry.related))
     is_safe = set(_WORD.findall(heading.lower())) <= set(_WORD.findall(sources.lower()))
     return heading if heading and is_safe else None
+
+
+def _gives_nothing_away(
+    written: str, entries: Sequence[Entry], masked: Mapping[str, Post], mask: Mask
+) -> bool:
+    """Whether a model's text has none of the words that the mask took from its posts."""
+    real = {word for entry in entries for word in _WORD.findall(entry.text.lower())}
+    shown = {word for entry in entries for word in _WORD.findall(masked[entry.id].text.lower())}
+    return mask.text(written) == written and (real - shown).isdisjoint(
+        _WORD.findall(written.lower())
+    )
 
 
 def masked_posts(parts: Sequence[Posts], mask: Mask) -> list[Posts]:

@@ -60,6 +60,11 @@ class Result(ABC):
         return self.sections[0].label is not None
 
     @property
+    def tokens_used(self) -> int:
+        """What language models were sent and sent back for this result. It is not saved."""
+        return sum(section.findings.tokens for section in self.sections)
+
+    @property
     def zone(self) -> ZoneInfo:
         return self.config.zone
 
@@ -91,13 +96,15 @@ class Result(ABC):
         return as_pandas(self)
 
     def render(self, format: str = "text", *, folder: str | os.PathLike[str] = ".") -> str:
-        """It names no absolute path. The paths in JSON are for a file in that ``folder``."""
+        """It has no secret or absolute path. Paths in JSON are for a file in that ``folder``."""
         paths = (Path(name) for name in self.config.input)
         folders = [re.escape(f"{path.parent}{os.sep}") for path in paths if path.is_absolute()]
         leading = re.compile("|".join([*sorted(folders, key=len, reverse=True), _FOLDERS]))
         place = Path(folder) if format == "json" else None
         # A feed holds only a digest of its input's path, as its id.
-        config = self.config if format == "atom" else self.config.portable(place)
+        config = (
+            self.config if format == "atom" else self.config.portable(place)
+        ).without_secrets()
         return FORMATS.render(self._reworded(config, lambda note: leading.sub("", note)), format)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:

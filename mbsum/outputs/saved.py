@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from mbsum.core.digests import Digests
-from mbsum.core.entries import Entry
+from mbsum.core.entries import Entry, Sentence
 from mbsum.core.episodes import Episode, Episodes
 from mbsum.core.errors import InputError
 from mbsum.core.files import expand_home
@@ -36,6 +36,7 @@ class _Stream:
     input: InputCounts
     notes: tuple[str, ...]
     evidence: Evidence = field(default_factory=Evidence)
+    overview: tuple[Sentence, ...] = ()
 
 
 def as_json(result: Result) -> str:

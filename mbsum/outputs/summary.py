@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import Any, Self
 
 from mbsum.core.errors import InputError
+from mbsum.core.masking import NONE_KNOWN, Known
 from mbsum.outputs import pseudonyms
-from mbsum.outputs.masking import NONE_KNOWN, Known
 from mbsum.outputs.result import Result, Section
 from mbsum.outputs.saved import read_saved
 from mbsum.pipeline.config import Config

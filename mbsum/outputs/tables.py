@@ -25,7 +25,7 @@ _COLUMNS: dict[str, Any] = {
     **{"first_report": _TIME, "peak": _TIME, "why": pl.String},
     **{"heading": pl.String, "importance": pl.Int64},
     **{"support_posts": pl.Int64, "support_accounts": pl.Int64, "superseded_by": pl.String},
-    **{"pinned": pl.Boolean, "new": pl.Boolean},
+    **{"pinned": pl.Boolean, "new": pl.Boolean, "heading_by_model": pl.Boolean},
 }
 _PANDAS_TYPES = {
     pl.String(): "string",

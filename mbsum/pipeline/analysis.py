@@ -8,7 +8,7 @@ import polars as pl
 
 from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
-from mbsum.core.entries import Entry, Post
+from mbsum.core.entries import Entry, Post, Sentence
 from mbsum.core.episodes import Episodes
 from mbsum.core.picks import Edits, Pick
 from mbsum.core.posts import Posts
@@ -26,6 +26,14 @@ class Earlier:
     new_ids: pl.Series
     is_capped: bool
     """Whether the budget holds for the whole result."""
+    overview: tuple[Sentence, ...]
+    has_same_judge: bool
+
+    def links_in(self, posts: Posts) -> dict[int, int | None]:
+        """By the row of each entry that is at hand, that of the entry which overtakes it."""
+        found = posts["id"].is_in([entry.id for entry in self.entries]).arg_true()
+        rows = dict(zip(posts["id"].gather(found), found, strict=True))
+        return {rows[e.id]: rows.get(e.superseded_by or "") for e in self.entries if e.id in rows}
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,8 @@ from mbsum.core.errors import InputError, OptionError, unknown
 from mbsum.core.files import expand_home
 from mbsum.inputs.settings import MOST_GROUPS, ReadSettings
 from mbsum.plugin.options import EDITOR, Choice, convert
+from mbsum.plugin.registry import KINDS
+from mbsum.plugin.secrets import without_secrets
 
 PRESETS = Path(__file__).parent / "presets"
 SLOTS = ("detector", "ranker", "composer")
@@ -197,6 +199,12 @@ class Config(ReadSettings):
             return Path(os.path.relpath(path, folder)).as_posix() if is_near else path.name
 
         return self.updated(map_strings(_naming_files(self.to_dict()), relative))
+
+    def without_secrets(self) -> Self:
+        stages: dict[str, Any] = {
+            kind: without_secrets(kind, getattr(self, kind)) for kind in KINDS if kind in STAGES
+        }
+        return replace(self, **stages)
 
     def changes(self) -> dict[str, Any]:
         """As `to_dict`, but only the settings that differ from the defaults."""

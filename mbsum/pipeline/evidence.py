@@ -8,6 +8,7 @@ import numpy as np
 from mbsum.core.arrays import Floats, Ints, dense_row
 from mbsum.core.entries import Entry, Post, Support, posts_at
 from mbsum.core.episodes import BACKGROUND, Episode
+from mbsum.core.judge import Written
 from mbsum.core.picks import Pick
 from mbsum.core.text.wording import counted, ordinal
 from mbsum.pipeline.analysis import Analysis
@@ -20,6 +21,7 @@ from mbsum.pipeline.findings import (
     current_versions,
     stories_among,
 )
+from mbsum.pipeline.overview import overview_of
 from mbsum.pipeline.published import as_published
 from mbsum.pipeline.subject import subject_of
 from mbsum.pipeline.volume import Volume
@@ -51,7 +53,8 @@ def findings_of(analysis: Analysis, config: Config) -> Findings:
         current_versions(),
         analysis,
     )
-    return as_published(found, analysis.earlier) if analysis.earlier else found
+    found = as_published(found, analysis.earlier) if analysis.earlier else found
+    return replace(found, overview=overview_of(analysis, found.entries))
 
 
 class _Gatherer:
@@ -72,17 +75,25 @@ class _Gatherer:
         self._is_dropped[analysis.corpus.text_of[[*analysis.edits.drops]]] = True
         self._is_dropped &= ~self._is_chosen
         self._quoted: list[int] = []
+        self._earlier = analysis.earlier
 
     def entries(self, picks: Sequence[Pick]) -> tuple[Entry, ...]:
         corpus, rows = self._corpus, self._rows
         places = {pick.row: (pick, place) for place, pick in enumerate(picks, 1)}
         among_rivals = dict(self._among_rivals())
+        posts = dict(zip(rows.tolist(), posts_at(corpus.posts, rows), strict=True))
+        asked = [row for row, post in posts.items() if not self._is_headed(post)]
+        headings = dict(zip(asked, corpus.answers.head(np.array(asked, np.int64)), strict=True))
         return tuple(
-            self._entry(*places[row], post, heading, *among_rivals[row])
-            for row, post, heading in zip(
-                rows.tolist(), posts_at(corpus.posts, rows), corpus.answers.head(rows), strict=True
-            )
+            self._entry(*places[row], post, headings.get(row), *among_rivals[row])
+            for row, post in posts.items()
         )
+
+    def _is_headed(self, post: Post) -> bool:
+        """Whether a costly judge has been asked about it for the earlier summary."""
+        if not (self._earlier and self._earlier.has_same_judge and self._corpus.judge.is_costly):
+            return False
+        return any((post.id, post.text) == (each.id, each.text) for each in self._earlier.entries)
 
     def _entry(
         self,
@@ -106,7 +117,8 @@ class _Gatherer:
             related=self._quote(related),
             why=" ".join(filter(None, [pick.reason, standing])),
             importance=importance,
-            heading=heading,
+            heading=heading and str(heading),
+            heading_by_model=isinstance(heading, Written),
             support=Support.of(corpus, supporting),
             superseded_by=None if later is None else corpus.posts["id"][later],
             pinned=row in self._edits.pins,

@@ -9,7 +9,7 @@ from typing import Any
 
 from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
-from mbsum.core.entries import Entry, Post
+from mbsum.core.entries import Entry, Post, Sentence
 from mbsum.core.episodes import Episode, Episodes
 from mbsum.core.errors import InputError
 from mbsum.core.posts import Posts
@@ -20,6 +20,8 @@ from mbsum.pipeline.seen import Seen
 from mbsum.pipeline.volume import Volume
 
 WITHOUT_POSTS = "A saved summary holds only the posts that it shows. Run it again with --config."
+MODEL = "language model"
+"""Among a summary's versions, the key for any that had a part in it."""
 
 
 @cache
@@ -94,6 +96,8 @@ class Findings:
     versions: Mapping[str, str] = field(repr=False)
     _analysis: Analysis | None = field(repr=False)
     memory: Memory = field(default_factory=Memory, repr=False, kw_only=True)
+    overview: tuple[Sentence, ...] = field(default=(), repr=False, kw_only=True)
+    tokens: int = field(default=0, repr=False, kw_only=True)
 
     @property
     def has_posts(self) -> bool:

@@ -33,6 +33,7 @@ def emptied(summary: Findings, nothing: Corpus) -> Findings:
     return replace(
         summary,
         entries=(),
+        overview=(),
         notes=notes,
         episodes=episodes,
         input=InputCounts(posts=0, texts=0, skipped={}, fingerprint=nothing.posts.fingerprint),
@@ -115,9 +116,9 @@ def _entry(entry: Entry, before: Entry | None, quoted: dict[str, Post]) -> Entry
     if before is None or before.text != entry.text:
         return replace(entry, new=before is None)
     # Before 0.5, a heading could be cut from another post, which may since have been withdrawn.
-    is_own = _words(before.heading or "") <= _words(entry.text)
-    heading = (is_own and before.heading) or entry.heading
-    entry = replace(entry, new=False, heading=heading, score=before.score, why=before.why)
+    if before.heading and (before.heading_by_model or _words(before.heading) <= _words(entry.text)):
+        entry = replace(entry, heading=before.heading, heading_by_model=before.heading_by_model)
+    entry = replace(entry, new=False, score=before.score, why=before.why)
     entry = replace(entry, copies=max(entry.copies, before.copies))
     if before.support is None or _backing(entry) > _backing(before):
         return entry

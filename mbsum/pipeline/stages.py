@@ -23,6 +23,7 @@ from mbsum.pipeline.analysis import Analysis, Earlier
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.editing import edited, edits_of, uncorrected_note, with_real_ids
 from mbsum.pipeline.updating import notes_on, updated
+from mbsum.plugin.claims.links import with_checked_links
 from mbsum.plugin.composing import compose
 from mbsum.plugin.configured import ConfiguredStage, is_per_post
 from mbsum.plugin.describing import ConfiguredDescriber
@@ -43,6 +44,7 @@ class Stages:
         self._describer = ConfiguredDescriber.built(config.describer)
         self._judge = ConfiguredJudge.built(config.judge)
         self._described: WeakKeyDictionary[Corpus, Corpus] = WeakKeyDictionary()
+        self._hidden: tuple[str, ...] | None = () if config.pseudonymise else None
         self.budget = Budget.parse(config.budget)
         self.config = replace(
             config,
@@ -57,6 +59,12 @@ class Stages:
         """The very same stages, under a config that differs only in its pins and drops."""
         other = copy(self)
         other.config = config
+        return other.hiding(()) if config.pseudonymise and self._hidden is None else other
+
+    def hiding(self, accounts: tuple[str, ...] | None) -> Self:
+        """For part of a pseudonymised input, which has these accounts. None hides nothing."""
+        other = copy(self)
+        other._hidden, other._described = accounts, WeakKeyDictionary()
         return other
 
     def with_share(self, share: float) -> Self:
@@ -126,12 +134,13 @@ class Stages:
         else:
             picks = updated(analysis, earlier, self._composer, budget, edits)
             notes += notes_on(earlier, corpus, budget)
+        picks = with_checked_links(corpus, picks, earlier.links_in(corpus.posts) if earlier else {})
         notes += uncorrected_note(corpus, analysis.drafts, edits)
         return self._noted(replace(analysis, picks=picks, edits=edits, notes=notes))
 
     def described(self, corpus: Corpus) -> Corpus:
         """With this pipeline's describer and judge. It is made once, so neither works twice."""
-        if (own := corpus.with_stages(self._describer, self._judge)) is corpus:
+        if (own := corpus.with_stages(self._describer, self._judge, self._hidden)) is corpus:
             return corpus
         return self._described.setdefault(corpus, own)
 

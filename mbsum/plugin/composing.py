@@ -1,6 +1,7 @@
 """Calling any composer: the host holds it to the budget and applies the user's edits around it."""
 
 import inspect
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,9 @@ from mbsum.core.episodes import Episodes
 from mbsum.core.errors import OptionError
 from mbsum.core.picks import Edits, Pick
 from mbsum.core.scores import Scores
+from mbsum.plugin.claims.links import with_checked_links
 from mbsum.plugin.configured import ConfiguredStage
+from mbsum.plugin.options import Choice
 from mbsum.plugin.selection import Selection, dropped_texts
 
 PINNED, _EARLIER = "It was pinned.", "It was in the earlier summary."
@@ -49,7 +52,7 @@ def compose(
     picks = [replace(pick, reason=reasons.get(pick.row, pick.reason)) for pick in picks]
     spent = cost_of(corpus, budget, tuple(pick.row for pick in picks))
     composer.require(spent <= budget.limit, f"at most {budget}, not {spent}")
-    return tuple(picks)
+    return with_checked_links(corpus, picks, {})
 
 
 def compose_news(
@@ -85,6 +88,11 @@ def compose_news(
         if selection.is_open[candidate]:
             selection.take(candidate, _AFRESH)
     return tuple(selection.picks)
+
+
+def load_composer(choice: str | Mapping[str, Any]) -> Any:
+    """A composer for another to build on: by name, or by ``name`` and options."""
+    return ConfiguredStage.of("composer", Choice("").updated(choice)).stage
 
 
 def require_room(corpus: Corpus, budget: Budget, kept: tuple[int, ...]) -> int:

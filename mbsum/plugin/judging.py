@@ -1,6 +1,6 @@
 """A judge by name, held to its contract."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from mbsum.core.arrays import Floats
 from mbsum.core.corpus import Corpus
 from mbsum.core.errors import InputError
-from mbsum.core.judge import Reading, Relation, Text
+from mbsum.core.judge import Reading, Relation, Text, Written
 from mbsum.core.kinds import Kinds, PostKind
 from mbsum.plugin.options import EDITOR
 from mbsum.plugin.partial_stage import PartialStage
@@ -23,6 +23,10 @@ class ConfiguredJudge(PartialStage):
     @property
     def is_none(self) -> bool:
         return self.choice.name == "none"
+
+    @property
+    def is_costly(self) -> bool:
+        return hasattr(self._own.stage, "screen")
 
     def skim(self, corpus: Corpus) -> Kinds:
         def is_valid(found: Any) -> bool:
@@ -51,6 +55,13 @@ class ConfiguredJudge(PartialStage):
 
     def relate(self, pairs: Iterable[tuple[str, str]]) -> Floats:
         """For each earlier and later post, the chances of same, updates, contradicts and other."""
+        return self._related("relate", pairs)
+
+    def screen(self, pairs: Iterable[tuple[str, str]]) -> Floats:
+        """As `relate`, for the thousands of pairs of a run."""
+        return self._related("screen" if self.is_costly else "relate", pairs)
+
+    def _related(self, method: str, pairs: Iterable[tuple[str, str]]) -> Floats:
         given = [tuple(_as_texts(pair)) for pair in pairs]
         if any(len(pair) != 2 for pair in given):
             raise InputError("Give the judge pairs of texts: [(earlier, later), ...].")
@@ -62,7 +73,7 @@ class ConfiguredJudge(PartialStage):
             return is_table and np.allclose(np.sum(found, axis=1), 1, atol=_ROUNDING)
 
         promise = "four chances that add up to 1 for every pair"
-        return np.asarray(self._call("relate", [given], is_valid, promise), np.float64)
+        return np.asarray(self._call(method, [given], is_valid, promise), np.float64)
 
     def head(self, texts: Iterable[str]) -> list[str | None]:
         """For each post a heading, or None. One that is blank, or no shorter, counts as none."""
@@ -72,13 +83,30 @@ class ConfiguredJudge(PartialStage):
             return len(found) == len(given) and all(isinstance(h, str | None) for h in found)
 
         found = self._call("head", [given], is_valid, "a string or None for every post")
-        lines = (" ".join((heading or "").split()) for heading in found)
+        lines = (_on_one_line(heading or "") for heading in found)
         return [h if 0 < len(h) < len(text) else None for h, text in zip(lines, given, strict=True)]
+
+    def overview(self, texts: Iterable[str]) -> list[tuple[str, Sequence[int]]]:
+        """Sentences about these posts, each with the places of those that it cites."""
+        given = _as_texts(texts)
+        if not hasattr(self._own.stage, "overview"):
+            return []
+
+        def is_valid(found: Any) -> bool:
+            places = {*range(len(given))}
+            return all(text.strip() and cited and places >= {*cited} for text, cited in found)
+
+        found = self._call("overview", [given], is_valid, "sentences that each cite some posts")
+        return [(_on_one_line(text), cited) for text, cited in found]
 
 
 def load_judge(choice: str | Mapping[str, Any] | None = None) -> ConfiguredJudge:
     """A judge to question on any strings: by name, by ``name`` and options, or else the default."""
     return ConfiguredJudge.built(EDITOR.updated(choice or {}))
+
+
+def _on_one_line(text: str) -> str:
+    return (Written if isinstance(text, Written) else str)(" ".join(text.split()))
 
 
 def _as_texts(texts: Iterable[str]) -> list[Text]:

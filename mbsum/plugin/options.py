@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import typing
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -14,6 +15,11 @@ from mbsum.core.model import Model
 
 _Value = TypeVar("_Value")
 _type_hints: Callable[..., dict[str, Any]] = cache(typing.get_type_hints)
+_SECRET_NAME = re.compile(
+    r"(?:^|[_-]|api|access)(?:keys?|token|auth|authorization|cookie)$"
+    r"|secret|passw|passphrase|credential",
+    re.IGNORECASE,
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,6 +28,10 @@ class Choice:
 
     name: str
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        """Without the values, since one may be secret."""
+        return f"Choice({self.name!r}, options={[*self.options]})"
 
     def updated(self, change: str | Mapping[str, Any]) -> "Choice":
         """Options are kept unless the change names another stage."""
@@ -43,10 +53,22 @@ def option(
     *,
     at_least: float | None = None,
     at_most: float | None = None,
+    secret: bool | None = None,
 ) -> _Value:
-    """A dataclass field with a description for ``mbsum plugins NAME``, and optional bounds."""
+    """A dataclass field with a description for ``mbsum plugins NAME``, and optional bounds.
+
+    A ``secret`` value is in no output. By default, that holds for names such as ``api_key``.
+    """
     metadata = {"description": description, "at_least": at_least, "at_most": at_most}
-    return dataclasses.field(default_factory=lambda: default, metadata=metadata)
+    return dataclasses.field(
+        default_factory=lambda: default, metadata=metadata | {"secret": secret}
+    )
+
+
+def is_secret(name: str, value: Any, field: dataclasses.Field[Any] | None) -> bool:
+    if field and (declared := field.metadata.get("secret")) is not None:
+        return bool(declared)
+    return bool(_SECRET_NAME.search(name)) and not isinstance(value, bool | None)
 
 
 def options_of(stage_class: type[Any]) -> dict[str, dataclasses.Field[Any]]:
@@ -70,7 +92,8 @@ def configure(stage_class: type[Any], given: Mapping[str, Any], label: str) -> A
         if key not in fields:
             raise unknown(f"option of {label}:", spelling, fields)
         is_model = key == "model" and isinstance(value, Model)
-        values[key] = value if is_model else convert(value, types[key], f"option {key} of {label}")
+        named, is_hidden = f"option {key} of {label}", is_secret(key, value, fields[key])
+        values[key] = value if is_model else convert(value, types[key], named, is_hidden=is_hidden)
         _check_bounds(values[key], fields[key], label)
     for key, field in fields.items():
         if key not in values and default_of(field) is dataclasses.MISSING:
@@ -84,7 +107,7 @@ def settings_of(stage: Any) -> dict[str, Any]:
     return dict(_with_models(values, lambda model: model))
 
 
-def convert(value: Any, wanted: Any, label: str) -> Any:
+def convert(value: Any, wanted: Any, label: str, *, is_hidden: bool = False) -> Any:
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if wanted == (str | Model | None):  # Given as a name, a model is a file.
@@ -96,7 +119,8 @@ def convert(value: Any, wanted: Any, label: str) -> Any:
         remedy = (
             f"choose from {', '.join(map(str, typing.get_args(wanted)))}" if is_choice else error
         )
-        raise OptionError(f"The {label} cannot be {value!r}: {remedy}.") from None
+        shown = "that" if is_hidden else repr(value)
+        raise OptionError(f"The {label} cannot be {shown}: {remedy}.") from None
 
 
 def _check_bounds(value: Any, field: dataclasses.Field[Any], label: str) -> None:

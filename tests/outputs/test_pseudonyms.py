@@ -4,7 +4,7 @@ import re
 import pytest
 
 import mbsum
-from mbsum.outputs.masking import Mask
+from mbsum.core.masking import Mask
 from streams import planted, records
 
 SECRETS = "zq|1764000000000|https?:|example"

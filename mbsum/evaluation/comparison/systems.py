@@ -24,6 +24,7 @@ Pipelines: TypeAlias = (
 )
 """One pipeline, several, or several by name."""
 
+_PAPERS = ("event-user", "harabagiu-hickl", "timeline-sumy")
 _BASELINES = ("none+lexrank+top", "none+popularity+top", "kmeans+centroid")
 _AS_PUBLISHED = ",judge=none"
 
@@ -43,7 +44,7 @@ class System:
 def usual_pipelines() -> list[str]:
     """Those that can be built, so that one faulty plugin does not stop the rest."""
     usable = []
-    for choice in ("default", *presets(), *(each + _AS_PUBLISHED for each in _BASELINES)):
+    for choice in ("default", *_PAPERS, *(each + _AS_PUBLISHED for each in _BASELINES)):
         try:
             Stages(pipeline_config(choice))
             usable.append(choice)
@@ -64,7 +65,7 @@ def pipeline_config(choice: PipelineChoice) -> Config:
         kinds = sorted({entry.kind for entry in stages if entry.name == part})
         if len(kinds) > 1:
             raise OptionError(f"{part!r} names two kinds of stage. Write {kinds[0]}={part}.")
-        if kinds:
+        if kinds and (position or part not in presets()):
             config = config.updated({kinds[0]: part})
         elif part in ("default", *presets()):
             if position:

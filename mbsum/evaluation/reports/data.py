@@ -77,7 +77,7 @@ def as_sheet(comparison: Comparison) -> str:
 
 
 def _system(comparison: Comparison, system: System) -> dict[str, Any]:
-    config = system.config.to_dict() if system.config else {}
+    config = system.config.without_secrets().to_dict() if system.config else {}
     means = {measure: comparison.mean(system.name, measure) for measure in comparison.measures}
     return {
         "name": system.name,

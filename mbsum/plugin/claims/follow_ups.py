@@ -11,11 +11,11 @@ from mbsum.core.kinds import PostKind
 from mbsum.plugin.claims.nearness import is_within, likeness, near_in_words, nearest
 from mbsum.plugin.claims.support import supporting_rows, supporting_texts
 
-PROBABLE, SURE, _LINKED = 0.7, 0.9, 0.95
+PROBABLE, SURE, LINKED = 0.7, 0.9, 0.95
 """The chances at which a follow-up joins a first summary, joins a published one, and is linked."""
 _WORDINGS, _AGREED = 3, 0.85
 _PROPOSALS, _MOST_STEPS, _MOST_TRIED = 3, 4, 3
-_RELATED = 0.15
+RELATED = 0.15
 """The likeness below which a pair is not worth reading."""
 _FEW_ACCOUNTS, _LEAST_NEWS = 3, 0.4
 FOLLOW_UP_DAYS = 30
@@ -86,9 +86,9 @@ class FollowUps:
                 corpus.answers.read(later),
             )
             corrects = read.of(PostKind.CORRECTION)
-            proposed.append(nearest(later, alike * corrects * (corrects > _RELATED), _PROPOSALS))
+            proposed.append(nearest(later, alike * corrects * (corrects > RELATED), _PROPOSALS))
             lateness = np.argsort(np.argsort(later)) + 1
-            proposed.append(nearest(later, (alike > _RELATED) * alike**3 * lateness, _PROPOSALS))
+            proposed.append(nearest(later, (alike > RELATED) * alike**3 * lateness, _PROPOSALS))
         return np.unique(np.concatenate(proposed))
 
     def _next_word(self, text: int) -> tuple[list[int], bool]:
@@ -138,7 +138,7 @@ def is_sure(corpus: Corpus, text: int, later: int) -> bool:
     """Whether readers may be shown a link. One stranger's denial is never enough for that."""
     chances = corpus.answers.relate(text, later)
     is_update = bool(chances[0, Relation.UPDATES] > chances[0, Relation.CONTRADICTS])
-    if overtaking(chances)[0] < _LINKED or not _holds_in_other_words(corpus, text, later):
+    if overtaking(chances)[0] < LINKED or not _holds_in_other_words(corpus, text, later):
         return False
     return is_update or is_believed(corpus, text, later)
 
