@@ -59,9 +59,11 @@ from .core.text.tokens import Tokens as Tokens
 from .core.threads import in_threads as in_threads
 from .core.usage import Usage as Usage
 from .core.usage import usage as usage
+from .evaluation.comparison.measures import Measure as Measure
 from .evaluation.comparison.running import compare as compare
 from .evaluation.drafting import draft_pyramid as draft_pyramid
 from .evaluation.episodes import episode_scores as episode_scores
+from .evaluation.pairs import score_judges as score_judges
 from .evaluation.pyramid import modified_pyramid as modified_pyramid
 from .evaluation.rouge import rouge as rouge
 from .evaluation.topics import SAMPLE as SAMPLE

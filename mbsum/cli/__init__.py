@@ -12,6 +12,7 @@ from mbsum.cli.config import config
 from mbsum.cli.explore import explore
 from mbsum.cli.fetch import fetch
 from mbsum.cli.inspect import inspect
+from mbsum.cli.judges import score_judges
 from mbsum.cli.plugins import plugins
 from mbsum.cli.pyramid import pyramid
 from mbsum.cli.run import run
@@ -27,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, explore, fetch, watch, inspect, compare, train):
+for command in (run, explore, fetch, watch, inspect, compare, score_judges, train):
     app.command()(stopping_outright()(command))
 for command in (pyramid, plugins, config):
     app.command()(command)

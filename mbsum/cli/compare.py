@@ -10,7 +10,6 @@ import mbsum
 from mbsum.cli import console, flags
 from mbsum.core.errors import OptionError
 from mbsum.core.files import STANDARD, check_outputs
-from mbsum.evaluation.comparison.measures import METRIC_NAMES
 from mbsum.evaluation.reports import FORMATS
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def compare(
             metavar="SPEC",
             help="Stages joined by +, a preset or a config file, then any options: "
             "kmeans+ltr,detector.episodes=8,name=Mine. Repeat it for each pipeline; the others "
-            "are tested against the first. [default: the default, the presets and three baselines]",
+            "are tested against the first. [default: the default, the presets and four baselines]",
         ),
     ] = None,
     options: Annotated[
@@ -56,8 +55,9 @@ def compare(
     metric: Annotated[
         list[str] | None,
         Option(
-            metavar="rouge|pyramid|episodes|quality",
-            help="[default: all that the topics have judgements for]",
+            metavar="NAME",
+            help="rouge, pyramid, episodes, quality, or a measure from mbsum plugins. "
+            "[default: all that the topics have judgements for]",
         ),
     ] = None,
     budget: Annotated[
@@ -87,6 +87,9 @@ def compare(
         list[Path] | None, Option(metavar="FILE", help="A filled-in sheet, one for each assessor.")
     ] = None,
     seed: flags.Seed = None,
+    seeds: Annotated[
+        int, Option(metavar="N", help="Run each pipeline with so many seeds, and take the mean.")
+    ] = 1,
     plugin: flags.Plugins = None,
     jobs: flags.Jobs = None,
     dask: flags.Dask = None,
@@ -103,6 +106,7 @@ def compare(
     ] = None,
 ) -> None:
     """Score pipelines on judged topics, and say which is better and how sure that is."""
+    from mbsum.evaluation.comparison.plugged import every_metric, metric_names
     from mbsum.evaluation.comparison.systems import usual_pipelines
 
     flags.load_plugins(plugin)
@@ -117,6 +121,7 @@ def compare(
     topics = mbsum.read_topics([*datasets, *(train_on or ())])
     inputs = [*(assessed or ()), *(file for topic in topics for file in topic.files)]
     inputs += [file for path in outside.values() for file in (path, *path.glob("*.txt"))]
+    inputs += [t.folder / name for each in every_metric() for name in each.needs for t in topics]
     config_files = [part.strip() for spec in specs for part in _PART.findall(spec)]
     inputs += flags.files_behind(pipelines.values(), config_files, plugin)
     check_outputs([path for path, _ in targets], inputs)
@@ -124,7 +129,7 @@ def compare(
     metrics = [name for names in metric or () for name in names.lower().split(",")]
     if sheet:
         # Quality needs no judgements, so every topic gets its summaries onto the sheet.
-        metrics = [*metrics, "quality"] if metrics else list(METRIC_NAMES)
+        metrics = [*metrics, "quality"] if metrics else metric_names()
 
     comparison = mbsum.compare(
         datasets,
@@ -138,6 +143,7 @@ def compare(
         retrain=not no_retrain,
         assessed=assessed or (),
         seed=seed,
+        seeds=seeds,
         jobs=jobs,
         dask=dask,
     )

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from mbsum.core.arrays import Ints
+from mbsum.core.entries import Post, posts_at
 from mbsum.core.posts import Posts
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d[\d:.]*Z?)?(?::?\s+|:?$)(.*)")
@@ -60,6 +62,17 @@ class PostFinder:
         first = self._posts["time"][rows[0]]
         day = passage.day or (first and first.date())
         return replace(passage, day=day, posts=tuple(self._posts["id"].gather(rows)))
+
+    def entries(self, passages: Sequence[Passage]) -> list[Post] | None:
+        """A traced line that is no post has an empty id. None if no line is a post."""
+
+        def entry(passage: Passage) -> Post:
+            if not passage.posts:
+                return Post("", passage.text, None, None, None, None)
+            row = self._posts["id"].index_of(passage.posts[0])
+            return posts_at(self._posts, np.array([row]))[0]
+
+        return list(map(entry, passages)) if any(each.posts for each in passages) else None
 
 
 def _spelling(text: str) -> str:

@@ -3,13 +3,15 @@
 import csv
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from sys import maxsize
 
 import msgspec
 import numpy as np
+from xopen import xopen
 
 from mbsum.core.arrays import Ints
 from mbsum.core.corpus import Corpus
@@ -119,6 +121,10 @@ class Topic:
             for unit in self.pyramid.units
         )
 
+    def table(self, file: str, *columns: str, optional: Sequence[str] = ()) -> list[list[str]]:
+        """These columns of a CSV file in its folder. One that is ``optional`` may be empty."""
+        return list(filter(any, read_columns(self.folder / file, *columns, optional=optional)))
+
     def _judgements(self, file: str, column: str) -> list[str | None] | None:
         path = self.folder / file
         if not path.exists():
@@ -149,12 +155,13 @@ def read_topics(
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
+        with xopen(path, encoding="utf-8-sig", threads=0) as file:
+            return str(file.read())
+    except (OSError, UnicodeError, EOFError) as error:
         raise InputError(f"Cannot read {path} as UTF-8 text: {error}.") from None
 
 
-def read_columns(path: Path, *columns: str) -> Iterator[list[str]]:
+def read_columns(path: Path, *columns: str, optional: Sequence[str] = ()) -> Iterator[list[str]]:
     """These columns of a table, as a spreadsheet may have saved it."""
     text = read_text(path)
     for separator in ",;\t":
@@ -166,6 +173,8 @@ def read_columns(path: Path, *columns: str) -> Iterator[list[str]]:
         for row in rows:
             header = [cell.strip().lower() for cell in row]
             if set(columns) <= set(header):
-                places = [header.index(column) for column in columns]
+                places = [
+                    header.index(c) if c in header else maxsize for c in (*columns, *optional)
+                ]
                 return ([row[at].strip() if at < len(row) else "" for at in places] for row in rows)
     raise InputError(f"{path} needs to be a table with the header {','.join(columns)}.")

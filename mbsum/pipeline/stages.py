@@ -42,7 +42,7 @@ class Stages:
         self._ranker = ConfiguredStage.of("ranker", config.ranker)
         self._composer = ConfiguredStage.of("composer", config.composer)
         self._describer = ConfiguredDescriber.built(config.describer)
-        self._judge = ConfiguredJudge.built(config.judge)
+        self.judge = ConfiguredJudge.built(config.judge)
         self._described: WeakKeyDictionary[Corpus, Corpus] = WeakKeyDictionary()
         self._hidden: tuple[str, ...] | None = () if config.pseudonymise else None
         self.budget = Budget.parse(config.budget)
@@ -52,7 +52,7 @@ class Stages:
             ranker=self._ranker.choice,
             composer=self._composer.choice,
             describer=self._describer.choice,
-            judge=self._judge.choice,
+            judge=self.judge.choice,
         )
 
     def with_edits(self, config: Config) -> Self:
@@ -140,7 +140,7 @@ class Stages:
 
     def described(self, corpus: Corpus) -> Corpus:
         """With this pipeline's describer and judge. It is made once, so neither works twice."""
-        if (own := corpus.with_stages(self._describer, self._judge, self._hidden)) is corpus:
+        if (own := corpus.with_stages(self._describer, self.judge, self._hidden)) is corpus:
             return corpus
         return self._described.setdefault(corpus, own)
 

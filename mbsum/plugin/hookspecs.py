@@ -69,3 +69,9 @@ def mbsum_judges() -> Iterable[Stage]:
 def mbsum_sources() -> Iterable[Stage]:
     """Stages that fetch posts from a service: see `mbsum.Fetcher`."""
     return ()
+
+
+@hookspec
+def mbsum_measures() -> Iterable[Stage]:
+    """Stages that score a summary for ``mbsum compare``: see `mbsum.Measure`."""
+    return ()

@@ -28,6 +28,12 @@ class ConfiguredJudge(PartialStage):
     def is_costly(self) -> bool:
         return hasattr(self._own.stage, "screen")
 
+    @property
+    def trained_on(self) -> set[str]:
+        """The fingerprints of the topics that have taught any of its answers."""
+        stages = (self._having(method).stage for method in ("skim", "read", "relate"))
+        return {each for stage in stages for each in getattr(stage, "trained_on", ())}
+
     def skim(self, corpus: Corpus) -> Kinds:
         def is_valid(found: Any) -> bool:
             return isinstance(found, Kinds) and _covers(found, len(corpus.leads))

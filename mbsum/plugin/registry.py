@@ -20,7 +20,9 @@ from mbsum.plugin import bundled, hookspecs
 from mbsum.plugin.hookspecs import Stage
 from mbsum.plugin.options import configure
 
-Kind = Literal["detector", "ranker", "composer", "reader", "describer", "source", "judge"]
+Kind = Literal[
+    "detector", "ranker", "composer", "reader", "describer", "source", "judge", "measure"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 HOST = "mbsum"
 _PLUMBING = {HOST, "pluggy", *sys.stdlib_module_names}

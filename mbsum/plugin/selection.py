@@ -124,23 +124,35 @@ class Selection:
             picks.append(Pick(row, reason, None if later is None else rows[later], is_sure))
         return picks
 
-    def take(self, candidate: int, reason: str | None = None) -> list[int]:
+    def take(
+        self, candidate: int, reason: str | None = None, *, is_fresh: bool = False
+    ) -> list[int]:
         """Add a candidate, and with it the last word on its news. Returns the candidates added.
 
         That is none, and the candidate is closed, if the judge finds that it repeats an entry or
-        echoes outdated news, or if its last word was dropped or does not fit too.
+        echoes outdated news, or if its last word was dropped or does not fit too. With
+        ``is_fresh``, the composer vouches that it is neither, and only a sure last word counts.
         """
         text, self.is_open[candidate] = int(self.texts[candidate]), False
-        if self.costs[candidate] > self.left or self.repeats(text) or self._is_outvoted(text):
+        if self.costs[candidate] > self.left or (not is_fresh and self.repeats(text)):
+            return []
+        if self._is_outvoted(text):
             return []
         entry, _ = self._successor(text)
         follow_ups = FollowUps(self._corpus, self.texts, np.ones_like(self._is_allowed))
         first_report = int(supporting_texts(self._corpus, text)[0])
         wordings = follow_ups.last_word(first_report) if entry is None else [entry]
-        wordings = [] if text in wordings else wordings
+        if text in wordings or (
+            is_fresh and wordings and not is_sure(self._corpus, text, wordings[0])
+        ):
+            wordings = []
         last = self._wording(wordings, self.left - self.costs[candidate])
-        if wordings and (last is None or last < text or self._is_in_series(last)):
+        if wordings and last is None:
             return []
+        if last is not None and (last < text or self._is_in_series(last)):
+            if not is_fresh:
+                return []
+            last = last if last > text else None
         self._add(int(self.rows[candidate]), reason)
         added = [text] if last is None else [text, *self._close_with(text, last)]
         return [self._places[each] for each in added if each in self._places]
@@ -153,7 +165,7 @@ class Selection:
         """Add the last word on each entry, where it is sure and among these texts of the corpus."""
         follow_ups = FollowUps(self._corpus, self.texts, self._is_allowed & is_new, SURE)
         for text in self._entries:
-            if (wordings := follow_ups.last_word(text)) and self._successor(text)[0] is None:
+            if self._successor(text)[0] is None and (wordings := follow_ups.last_word(text)):
                 last = self._wording(wordings, self.left)
                 if last is not None:
                     self._close_with(text, last)

@@ -10,14 +10,16 @@ from mbsum.core.episodes import Episodes
 from mbsum.core.errors import InputError, MbsumError
 from mbsum.core.progress import quietly
 from mbsum.core.scores import Scores
+from mbsum.core.usage import metered
 from mbsum.evaluation.comparison import bounds, sharing
 from mbsum.evaluation.comparison.assessment import Assessment
 from mbsum.evaluation.comparison.folds import Folds
 from mbsum.evaluation.comparison.judge import Judge, Rules
 from mbsum.evaluation.comparison.outcomes import Outcome
-from mbsum.evaluation.passages import Passage
 from mbsum.evaluation.topics import Topic
 from mbsum.pipeline.config import Config
+
+_SEEN = "The judge was trained on these posts, so these scores are no fair test of it."
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,15 @@ class Scoring:
         pipeline = sharing.SharingStages(fold.applied_to(config), detections)
         key = sharing.key_of(config, "describer", "judge", "detector", "ranker")
         scores, ranking = rankings.get(key, lambda: pipeline.rank(corpus, episodes))
-        analysis, composing = sharing.timed(lambda: pipeline.choose(corpus, episodes, scores))
-        passages = Passage.of_posts(corpus.posts, analysis.rows)
+        with metered() as used:
+            analysis, composing = sharing.timed(lambda: pipeline.choose(corpus, episodes, scores))
+        is_seen = corpus.posts.fingerprint in pipeline.judge.trained_on
         return replace(
-            judge.summary(passages),
+            judge.posts(np.array([pick.row for pick in analysis.picks], np.int64)),
             model=fold.origin,
             trained_on=fold.trained_on,
             seconds=detecting + ranking + composing,
             training_seconds=fold.seconds,
-            notes=fold.notes + analysis.notes,
+            tokens=used.tokens,
+            notes=fold.notes + analysis.notes + (_SEEN,) * is_seen,
         )

@@ -9,10 +9,12 @@ import numpy as np
 
 from mbsum.core.arrays import Ints
 from mbsum.core.budget import Budget, count_words
+from mbsum.core.entries import Post, posts_at
 from mbsum.core.errors import OptionError
 from mbsum.evaluation.comparison import measures
 from mbsum.evaluation.comparison.assessment import Assessment, summary_code
 from mbsum.evaluation.comparison.outcomes import Line, Outcome, UnitSource
+from mbsum.evaluation.comparison.plugged import PluggedMeasure, plugged_measures
 from mbsum.evaluation.episodes import episode_scores
 from mbsum.evaluation.passages import Passage
 from mbsum.evaluation.pyramid import PyramidScorer
@@ -73,11 +75,13 @@ class Judge:
             measures.EPISODES: self.topic.episodes,
             measures.QUALITY: True,
         }
-        return [
-            metric
-            for metric, has in judgements.items()
-            if has and metric.name in self.rules.metrics
-        ]
+        own = [m for m, has in judgements.items() if has and m.name in self.rules.metrics]
+        return [*own, *(each.metric for each in self._plugged)]
+
+    @cached_property
+    def _plugged(self) -> list[PluggedMeasure]:
+        asked = (each for each in plugged_measures() if each.metric.name in self.rules.metrics)
+        return [each for each in asked if each.applies(self.topic)]
 
     @property
     def needs_summaries(self) -> bool:
@@ -97,12 +101,17 @@ class Judge:
         return episode_scores(labels, truth) if truth and measures.EPISODES in self.metrics else {}
 
     def posts(self, rows: Ints) -> Outcome:
-        return self.summary(Passage.of_posts(self.topic.corpus.posts, np.sort(rows)))
+        """``rows`` has the most important first."""
+        posts = self.topic.corpus.posts
+        return self.summary(Passage.of_posts(posts, np.sort(rows)), posts_at(posts, rows))
 
-    def summary(self, passages: Sequence[Passage]) -> Outcome:
+    def summary(self, passages: Sequence[Passage], entries: Sequence[Post] | None) -> Outcome:
+        """Without ``entries``, a plugin's measures cannot score it."""
         texts = [passage.text for passage in passages]
         assessment = self.assessments.get(summary_code(self.topic, texts), Assessment())
         scores = self._rouge(texts) | self._timeline(passages)
+        for measure in self._plugged if entries is not None else ():
+            scores |= measure.score(entries or (), self.topic)
         if assessment.qualities:
             scores["quality"] = fmean(assessment.qualities)
         outcome = Outcome(scores, tuple(Line(p.text, p.day, p.posts) for p in passages))

@@ -1,8 +1,9 @@
 """What one system did on one topic."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from statistics import fmean
 from typing import Literal
 
 UnitSource = Literal["judgements", "automatic matching", "assessors"]
@@ -36,3 +37,23 @@ class Outcome:
     training_seconds: float | None = None
     notes: tuple[str, ...] = ()
     error: str | None = None
+    tokens: int = 0
+    """Those of a language model."""
+    by_seed: tuple[Mapping[str, float], ...] = ()
+    """With several seeds, the scores are the means of these, and the lines are the first's."""
+
+
+def over_seeds(outcomes: Sequence[Outcome]) -> Outcome:
+    """A failure with any seed is a failure."""
+    first = next((each for each in outcomes if each.error), outcomes[0])
+    if len(outcomes) == 1 or first.error:
+        return first
+    by_seed = tuple(each.scores for each in outcomes)
+    shared = [name for name in first.scores if all(name in each for each in by_seed)]
+    return replace(
+        first,
+        scores={name: fmean(each[name] for each in by_seed) for name in shared},
+        by_seed=by_seed,
+        notes=tuple(dict.fromkeys(note for each in outcomes for note in each.notes)),
+        tokens=sum(each.tokens for each in outcomes),
+    )

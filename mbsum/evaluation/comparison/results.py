@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean, stdev
 
 from mbsum.core.errors import unknown
 from mbsum.core.files import write_whole
@@ -25,6 +26,7 @@ class Comparison:
     rules: Rules
     seed: int
     notes: tuple[str, ...]
+    seeds: int = 1
 
     @cached_property
     def measures(self) -> list[str]:
@@ -34,7 +36,8 @@ class Comparison:
     @property
     def metrics(self) -> list[Metric]:
         """Quality is shown once there are ratings, or if nothing else can be."""
-        asked = [metric for metric in METRICS if self.topics_for(metric)]
+        used = dict.fromkeys([*METRICS, *(each for topic in self.topics for each in topic.metrics)])
+        asked = [metric for metric in used if self.topics_for(metric)]
         return [p for p in asked if p is not QUALITY or p.headline in self.measures] or asked
 
     @property
@@ -70,6 +73,12 @@ class Comparison:
         """None unless the system has a score on every topic: a failure is never averaged away."""
         values = self._complete(system, measure)
         return Estimate.of(values) if values else None
+
+    def seed_spread(self, system: str, measure: str) -> float | None:
+        """The standard deviation of the mean over topics, from one seed to another."""
+        outcomes = (each for each in self.outcomes_of(system).values() if measure in each.scores)
+        table = [[scores[measure] for scores in each.by_seed] for each in outcomes if each.by_seed]
+        return stdev(map(fmean, zip(*table, strict=True))) if table else None
 
     def difference(self, system: str, other: str, measure: str) -> Difference | None:
         """The first less the second, with a p-value that is not adjusted for other tests."""

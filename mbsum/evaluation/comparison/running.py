@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from mbsum.core.errors import InputError, OptionError, unknown
@@ -14,8 +15,9 @@ from mbsum.evaluation.comparison.datasets import Paths, shared_reading, topics_i
 from mbsum.evaluation.comparison.folds import Folds
 from mbsum.evaluation.comparison.jobs import Detecting, Scoring
 from mbsum.evaluation.comparison.judge import Judge, Rules
-from mbsum.evaluation.comparison.measures import METRIC_NAMES, QUALITY
-from mbsum.evaluation.comparison.outcomes import Outcome
+from mbsum.evaluation.comparison.measures import QUALITY
+from mbsum.evaluation.comparison.outcomes import Outcome, over_seeds
+from mbsum.evaluation.comparison.plugged import every_metric, metric_names
 from mbsum.evaluation.comparison.results import Comparison
 from mbsum.evaluation.comparison.systems import (
     Pipelines,
@@ -28,6 +30,8 @@ from mbsum.evaluation.topics import SAMPLE, Topic
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.config_toml import toml_value
 from mbsum.pipeline.parallel.workers import Workers
+
+_MOST_SEEDS = 100
 
 
 def compare(
@@ -43,6 +47,7 @@ def compare(
     retrain: bool = True,
     assessed: Paths = (),
     seed: int | None = None,
+    seeds: int = 1,
     jobs: int | None = None,
     dask: str | None = None,
 ) -> Comparison:
@@ -54,6 +59,10 @@ def compare(
     """
     if train_on and not retrain:
         raise OptionError("--train-on has no use with --no-retrain. Leave out one of them.")
+    if not 1 <= seeds <= _MOST_SEEDS:
+        raise OptionError(f"--seeds must be from 1 to {_MOST_SEEDS}.")
+    if seeds > 1 and assessed:
+        raise OptionError("Assessors judged one seed's summaries. Leave out --seeds.")
     workers = Workers(jobs, dask)
     systems = [
         replace(system, config=sharing.checked(system.config or Config()))
@@ -79,19 +88,19 @@ def compare(
     with workers:
         scored = [judge for judge in judges if judge.metrics]
         if not scored:
+            needs = ", ".join(f"{m.name} {' or '.join(m.needs)}" for m in every_metric() if m.needs)
             raise InputError(
                 "No topic has the judgements to score by. ROUGE needs references/*.txt, "
-                "pyramid needs pyramid.json and episodes needs episodes.csv."
+                f"pyramid needs pyramid.json, episodes needs episodes.csv, {needs}."
             )
-        outcomes = _outcomes(
-            scored, configs, Folds(training_topics, retrain=retrain), seed, workers
-        )
+        folds = Folds(training_topics, retrain=retrain)
+        outcomes = _outcomes(scored, configs, folds, seed, seeds, workers)
     for judge in (judge for judge in scored if judge.needs_summaries):
         ours = outcomes[judge.name] | {s.name: _outside(judge, s.path) for s in systems if s.path}
         outcomes[judge.name] = {s.name: ours[s.name] for s in systems if s.name in ours}
     used = [s for s in systems if any(s.name in each for each in outcomes.values())]
     notes = tuple(_notes(judges, asked, outcomes, reading))
-    return Comparison(tuple(used), tuple(scored), outcomes, rules, seed, notes)
+    return Comparison(tuple(used), tuple(scored), outcomes, rules, seed, notes, seeds)
 
 
 def _outcomes(
@@ -99,18 +108,20 @@ def _outcomes(
     configs: Mapping[str, Config],
     folds: Folds,
     seed: int,
+    seeds: int,
     workers: Workers,
 ) -> dict[str, dict[str, Outcome]]:
     """Of the pipelines and the bounds, by topic and then by system."""
     named = {judge.name: judge.topic for judge in judges}
-    pipelines, topics = list(configs.values()), list(named.values())
+    pipelines = [replace(c, seed=c.seed + n) for c in configs.values() for n in range(seeds)]
+    topics, starts = list(named.values()), dict(zip(configs, count(0, seeds), strict=False))
     sizes = [len(topic.corpus) for topic in topics]
     memos = workers.map(Detecting(pipelines), topics, sizes, "Detecting episodes in topics")
     folds.detections.memos.update(zip(topics, memos, strict=True))
     scoring = Scoring(pipelines, named, judges[0].rules, judges[0].assessments, folds, seed)
     results = workers.map(scoring, list(named), sizes, "Scoring topics")
     return {
-        name: dict(zip(configs, outcomes, strict=True)) | limits
+        name: {each: over_seeds(outcomes[at : at + seeds]) for each, at in starts.items()} | limits
         for name, (outcomes, limits) in zip(named, results, strict=True)
     }
 
@@ -120,15 +131,16 @@ def _outside(judge: Judge, path: Path) -> Outcome:
         passages, notes = read_summary(path, judge.topic, judge.budget)
     except InputError as error:
         return Outcome(error=str(error))
-    outcome = judge.summary(passages)
+    outcome = judge.summary(passages, judge.topic.finder.entries(passages))
     return replace(outcome, notes=notes + outcome.notes)
 
 
 def _metrics(asked: Sequence[str], are_assessed: bool) -> list[str]:
+    names = metric_names()
     for metric in asked:
-        if metric not in METRIC_NAMES:
-            raise unknown("metric", metric, METRIC_NAMES)
-    usual = [metric for metric in METRIC_NAMES if are_assessed or metric != QUALITY.name]
+        if metric not in names:
+            raise unknown("metric", metric, names)
+    usual = [metric for metric in names if are_assessed or metric != QUALITY.name]
     return list(asked or usual)
 
 
@@ -150,7 +162,7 @@ def _notes(
         yield f"For every system, the posts were read with {settings}."
     if unscored := [judge.name for judge in judges if not judge.metrics]:
         yield f"Not scored, for want of judgements: {', '.join(unscored)}."
-    for metric in () if set(asked) == set(METRIC_NAMES) else asked:
+    for metric in () if set(asked) == set(metric_names()) else asked:
         if not any(each.name == metric for judge in judges for each in judge.metrics):
             yield f"No topic has the judgements for the metric {metric}."
     made = {

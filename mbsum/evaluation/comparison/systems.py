@@ -25,7 +25,7 @@ Pipelines: TypeAlias = (
 """One pipeline, several, or several by name."""
 
 _PAPERS = ("event-user", "harabagiu-hickl", "timeline-sumy")
-_BASELINES = ("none+lexrank+top", "none+popularity+top", "kmeans+centroid")
+_BASELINES = ("none+lexrank+top", "none+popularity+top", "none+embedding+top", "kmeans+centroid")
 _AS_PUBLISHED = ",judge=none"
 
 

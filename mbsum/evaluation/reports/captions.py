@@ -10,14 +10,6 @@ from mbsum.evaluation.comparison.results import Comparison
 from mbsum.evaluation.rouge import wording_of
 from mbsum.evaluation.statistics import RESAMPLES, SIGNIFICANT, Difference, fewest_topics
 
-_METHODS = {
-    measures.TIMELINE: "ROUGE F between aligned days (align+ m:1), and F1 of the days themselves. "
-    "A summary without dates is unscored.",
-    measures.PYRAMID: "Units count where pyramid.json lists a chosen post.",
-    measures.EPISODES: "Episodes are matched one to one; the background is one more class.",
-    measures.QUALITY: "Assessors' mean rating, from 1 to 5. A summary that is on no sheet given "
-    "with --assessed is unscored.",
-}
 _MARKS = {
     "†": "† Includes automatic matching by shared words, which only approximates people.",
     "‡": "‡ Units as assessors found them.",
@@ -41,7 +33,9 @@ def overview(comparison: Comparison) -> str:
         parts.append(f"budget: as many {unit} as each topic's references")
         if not all(topic.topic.references for topic in comparison.topics if topic.needs_summaries):
             parts[-1] += ", or else 250 words"
-    return " · ".join([*parts, f"seed {comparison.seed}"])
+    seed, seeds = comparison.seed, comparison.seeds
+    parts.append(f"mean of {seeds} seeds from {seed}" if seeds > 1 else f"seed {seed}")
+    return " · ".join(parts)
 
 
 def reading_guide(comparison: Comparison) -> str:
@@ -57,29 +51,37 @@ def reading_guide(comparison: Comparison) -> str:
     )
 
 
-def verdict(means: Mapping[str, float], gaps: Mapping[str, Difference], topics: int) -> str:
-    """Who leads, and which differences from the first system are more than chance."""
+def verdict(comparison: Comparison, metric: Metric, means: Mapping[str, float]) -> str:
+    """Who leads, and which differences from it and from the first system are more than chance."""
     if not means:
         return ""
-    sentences = []
-    if len(means) > 1:
-        best = [name for name, mean in means.items() if mean > max(means.values()) - 1e-9]
-        sentences.append(f"Highest score: {', '.join(best)}.")
-    if topics > 1 and gaps and topics < (needed := fewest_topics(len(gaps))):
-        sentences.append(
-            f"{topics} topics are too few for any difference to be significant: "
-            f"{counted(len(gaps), 'comparison')} would take at least {needed}."
-        )
-    elif topics > 1 and gaps:
-        sure = {n: gap.estimate.mean for n, gap in gaps.items() if (gap.p or 1) < SIGNIFICANT}
-        groups = {
-            "better than": [name for name, gap in sure.items() if gap < 0],
-            "worse than": [name for name, gap in sure.items() if gap > 0],
-            "not told apart from": [name for name in gaps if name not in sure],
-        }
-        clauses = [f"{how} {', '.join(names)}" for how, names in groups.items() if names]
-        sentences.append(f"At p < {SIGNIFICANT}, {next(iter(means))} is {'; '.join(clauses)}.")
+    sign, topics = -1 if metric.lower_is_better else 1, len(comparison.topics_for(metric))
+    top = max(sign * mean for mean in means.values())
+    best = [name for name, mean in means.items() if sign * mean > top - 1e-9]
+    sentences = [f"{'Highest' if sign > 0 else 'Lowest'} score: {', '.join(best)}."] * (
+        len(means) > 1
+    )
+    for system in dict.fromkeys([best[0], next(iter(means))]):
+        if topics == 1 or not (gaps := comparison.against(system, metric.headline)):
+            break
+        if topics < (needed := fewest_topics(len(gaps))):
+            sentences.append(
+                f"{topics} topics are too few for any difference to be significant: "
+                f"{counted(len(gaps), 'comparison')} would take at least {needed}."
+            )
+            break
+        sentences.append(f"At p < {SIGNIFICANT}, {system} is {_standing(gaps, sign)}.")
     return " ".join(sentences)
+
+
+def _standing(gaps: Mapping[str, Difference], sign: int) -> str:
+    sure = {n: sign * gap.estimate.mean for n, gap in gaps.items() if (gap.p or 1) < SIGNIFICANT}
+    groups = {
+        "better than": [name for name, gap in sure.items() if gap < 0],
+        "worse than": [name for name, gap in sure.items() if gap > 0],
+        "not told apart from": [name for name in gaps if name not in sure],
+    }
+    return "; ".join(f"{how} {', '.join(names)}" for how, names in groups.items() if names)
 
 
 def method(comparison: Comparison, metric: Metric, marks: str, shows_listed: bool) -> list[str]:
@@ -88,7 +90,7 @@ def method(comparison: Comparison, metric: Metric, marks: str, shows_listed: boo
         references = "the best reference" if rules.best_reference else "mean over references"
         return [f"F-scores, {references}. Words ({rules.rouge}): {wording_of(rules.rouge)}."]
     if not marks:
-        return [_METHODS[metric]]
+        return [metric.method + " Lower is better." * metric.lower_is_better]
     notes = [meaning for mark, meaning in _MARKS.items() if mark in marks]
     return [*notes, _LISTED] if shows_listed else notes
 
@@ -98,5 +100,7 @@ def systems(comparison: Comparison) -> list[str]:
     return [
         "Mean words and median seconds per topic. Shared steps count in full for each pipeline; "
         "reading and tokenising do not count.",
+        *["Seed SD: the standard deviation of a table's first score over the seeds."]
+        * (comparison.seeds > 1),
         *(meaning for model, meaning in _MODELS.items() if model in used),
     ]

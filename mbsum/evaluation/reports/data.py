@@ -27,6 +27,7 @@ def as_json(comparison: Comparison) -> str:
             **msgspec.to_builtins(comparison.rules),
             "words": str(wording_of(comparison.rules.rouge)),
             "seed": comparison.seed,
+            "seeds": comparison.seeds,
         },
         "topics": [
             {

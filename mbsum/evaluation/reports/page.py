@@ -39,7 +39,8 @@ class _Section:
     def ticks(self) -> list[float]:
         """Round numbers from 0 to the highest score or just beyond."""
         top = max([_TICK_STEPS[0], *(v or 0 for s in self.series for v in s.by_topic.values())])
-        step = next(step for step in _TICK_STEPS if top / step <= _MOST_TICKS)
+        steps = (*_TICK_STEPS, 10 ** np.ceil(np.log10(top / _MOST_TICKS)))
+        step = next(step for step in steps if top / step <= _MOST_TICKS)
         return [round(step * n, 2) for n in range(int(np.ceil(top / step - 1e-9)) + 1)]
 
 

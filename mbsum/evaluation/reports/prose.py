@@ -14,7 +14,7 @@ _WIDTH = 96
 
 
 def as_text(comparison: Comparison) -> str:
-    blocks = [captions.overview(comparison), *map(_text_table, all_tables(comparison))]
+    blocks = [captions.overview(comparison), *map(text_table, all_tables(comparison))]
     blocks += map(_wrapped, [captions.reading_guide(comparison), *remarks(comparison)])
     return "\n\n".join(blocks) + "\n"
 
@@ -43,7 +43,7 @@ def _markdown(text: str) -> str:
     return text if text.lstrip("+-<").replace(".", "").isdigit() else escaping.markdown(text)
 
 
-def _text_table(table: Table) -> str:
+def text_table(table: Table) -> str:
     rows = [table.header, *([escaping.one_line(cell.text) for cell in row] for row in table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 

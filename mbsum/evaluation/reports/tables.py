@@ -82,7 +82,8 @@ def scores_table(comparison: Comparison, metric: Metric) -> Table:
         if name not in means[measure]:
             return Cell(_absence(comparison, name, metric) if measure == metric.headline else "")
         shown = {rival: round(means[measure][rival].mean, 3) for rival in rivals}
-        is_best = len(rivals) > 1 and shown.get(name) == max(shown.values())
+        best = (min if metric.lower_is_better else max)(shown.values(), default=None)
+        is_best = len(rivals) > 1 and shown.get(name) == best
         return Cell(f"{means[measure][name].mean:.3f}", is_best)
 
     columns = {"System": [Cell(f"{name} {mark}".strip()) for name, mark in marks.items()]}
@@ -93,12 +94,15 @@ def scores_table(comparison: Comparison, metric: Metric) -> Table:
             found = [gaps.get(name) for name in marks]
             columns["Δ"] = [Cell(f"{gap.estimate.mean:+.3f}" if gap else "") for gap in found]
             columns["p"] = [Cell(p_value(gap.p if gap else None)) for gap in found]
+        if measure == metric.headline and comparison.seeds > 1:
+            spreads = (comparison.seed_spread(name, measure) for name in marks)
+            columns["Seed SD"] = [Cell("" if each is None else f"{each:.3f}") for each in spreads]
     return Table(
         f"{metric.title}, {counted(len(topics), 'topic')}",
         list(columns),
         list(zip(*columns.values(), strict=True)),
         captions.method(comparison, metric, "".join(marks.values()), "pyramid-listed" in means),
-        captions.verdict({name: headline[name].mean for name in rivals}, gaps, len(topics)),
+        captions.verdict(comparison, metric, {name: headline[name].mean for name in rivals}),
     )
 
 
@@ -117,6 +121,7 @@ def precision_and_recall(comparison: Comparison) -> Table:
 
 def systems_table(comparison: Comparison) -> Table:
     rows = []
+    has_tokens = any(o.tokens for each in comparison.outcomes.values() for o in each.values())
     for system in comparison.systems:
         if system.is_bound:
             continue
@@ -134,9 +139,10 @@ def systems_table(comparison: Comparison) -> Table:
             f"{fmean(lengths):.0f}" if lengths else "",
             _median([outcome.seconds for outcome in outcomes]),
             _median([outcome.training_seconds for outcome in outcomes]),
+            *[f"{sum(outcome.tokens for outcome in outcomes):,}"] * has_tokens,
         ]
         rows.append(list(map(Cell, texts)))
-    header = ["System", "Stages", "Model", "Words", "Run s", "Train s"]
+    header = ["System", "Stages", "Model", "Words", "Run s", "Train s", *["Tokens"] * has_tokens]
     return Table("Systems", header, rows, captions.systems(comparison), text_columns=3)
 
 

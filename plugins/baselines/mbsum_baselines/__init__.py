@@ -28,6 +28,7 @@ def mbsum_rankers() -> list[Stage]:
             ("popularity", "The most reposted first", "simple:PopularityRanker"),
             ("user", "How often a text is repeated", "simple:RepetitionRanker"),
             ("centroid", "Cosine with the episode's mean text", "simple:CentroidRanker"),
+            ("embedding", "Central but diverse sentence vectors", "embedding:EmbeddingRanker"),
             ("topic", "Topic signatures (Lin & Hovy 2000)", "signatures:SignatureRanker"),
             ("hybrid", "The mean rank under topic and user", "signatures:HybridRanker"),
             ("lexrank", "Centrality among similar texts (Erkan & Radev 2004)", "lexrank:LexRanker"),

@@ -4,6 +4,7 @@ python plugins/editor/training DATA [--only PART...]
 """
 
 import argparse
+import json
 from pathlib import Path
 
 from composer import fit_composer
@@ -11,6 +12,7 @@ from curves import draw_curves
 from exporting import export
 from labels import Labels
 from lessons import Lessons
+from mbsum_editor.judge.judge import TOPICS_FILE
 from mbsum_editor.judge.transformer import SHIPPED
 from rankers import train_rankers
 from scoring import scores
@@ -25,6 +27,11 @@ def tune_transformer(labels: Labels) -> None:
     export(network, tokenizer, SHIPPED)
 
 
+def list_topics(labels: Labels) -> None:
+    seen = {labels.corpus(name).posts.fingerprint: name for name in labels.topics("train", "tune")}
+    TOPICS_FILE.write_text(json.dumps(seen, indent=2) + "\n", encoding="utf-8")
+
+
 def score_transformer(labels: Labels) -> None:
     print("Average precision on the test topics:", scores(SHIPPED, Lessons.of(labels, "test")))
 
@@ -34,6 +41,7 @@ PARTS = {
     "rankers": train_rankers,
     "transformer": tune_transformer,
     "composer": fit_composer,
+    "topics": list_topics,
     "scores": score_transformer,
 }
 """In order, since later parts see the output of earlier ones."""

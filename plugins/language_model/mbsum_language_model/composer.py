@@ -82,7 +82,7 @@ def _ranked(
     """The chosen rows, the most important first. Too long a list is played off in halves."""
 
     def ask(offered: Sequence[Candidate]) -> list[int]:
-        numbers = model.ask(question(offered))["posts"]
+        numbers = [each["post"] for each in model.ask(question(offered))["developments"]]
         return [offered[number - 1].row for number in dict.fromkeys(numbers)]
 
     try:
@@ -101,9 +101,10 @@ def _texts(corpus: Corpus, rows: Sequence[int]) -> mbsum.Ints:
 
 
 def _taken(selection: Selection, count: int) -> list[Pick]:
+    """The default judge would take many of the model's picks for repeats, nearly all wrongly."""
     for candidate in range(min(count, len(selection.texts))):
         if selection.is_open[candidate]:
-            selection.take(candidate, _REASON)
+            selection.take(candidate, _REASON, is_fresh=not selection.is_near_copy[candidate])
     return selection.picks
 
 

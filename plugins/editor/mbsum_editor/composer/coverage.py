@@ -11,7 +11,6 @@ from mbsum import (
     Corpus,
     Edits,
     Episodes,
-    Floats,
     Pick,
     Scores,
     Selection,
@@ -19,8 +18,8 @@ from mbsum import (
     select,
     sum_by,
 )
-from mbsum_editor.composer.bars import NOTABLE_MOMENT, bar_for_news, is_fresh, is_news
-from mbsum_editor.composer.merit import WEIGHTS, Candidates, weighed
+from mbsum_editor.composer.bars import NOTABLE_MOMENT, is_fresh, is_news, urgency_test
+from mbsum_editor.composer.merit import WEIGHTS, Candidates, Signs, weighed
 from mbsum_editor.composer.shortlist import promise, standing, with_forerunners
 from mbsum_editor.moments.breaking import breaking_moments
 
@@ -73,7 +72,7 @@ class CoverageComposer:
         selection.follow_up(sum_by(corpus.text_of, is_new * 1) > 0)
         if selection.is_open.any():
             candidates = Candidates.of(corpus, selection, moments, unranked)
-            take_the_best(selection, candidates, WEIGHTS["choice"], bar_for_news(corpus, selection))
+            take_the_best(selection, candidates, WEIGHTS["choice"], urgency_test(corpus, selection))
         return selection.picks
 
 
@@ -81,17 +80,17 @@ def take_the_best(
     selection: Selection,
     candidates: Candidates,
     weights: dict[str, float],
-    bar: Floats | None = None,
+    is_urgent: Callable[[Signs], Bools] | None = None,
 ) -> None:
     """One after another, the candidate with the most merit, until no news is left that fits."""
-    has_room_for_all = bar is None and selection.costs.sum() <= selection.limit
+    has_room_for_all = is_urgent is None and selection.costs.sum() <= selection.limit
     is_waiting = selection.is_open
     while (is_waiting := is_waiting & selection.is_open).any():
         told = candidates.moments[[*selection.settled, *selection.taken]]
         signs = candidates.given(selection.novelty, told)
         merit = weighed(signs, weights)
         is_waiting &= is_news(selection, signs) & is_fresh(selection, signs) | has_room_for_all
-        is_waiting &= bar is None or weighed(signs, WEIGHTS["importance"]) >= bar
+        is_waiting &= is_urgent is None or is_urgent(signs)
         if is_waiting.any():
             best = int(np.where(is_waiting, merit, -np.inf).argmax())
             selection.take(best, _OF_A_MOMENT if signs["moment"][best] > NOTABLE_MOMENT else _NEWS)

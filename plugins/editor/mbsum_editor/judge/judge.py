@@ -1,6 +1,8 @@
 """The judge's four questions, put to the skim and to the transformer."""
 
+import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +14,15 @@ if TYPE_CHECKING:
     from mbsum_editor.judge.transformer import Transformer
 
 
+TOPICS_FILE = Path(__file__).with_name("topics.json")
+
+
 class EditorJudge:
+    @property
+    def trained_on(self) -> dict[str, str]:
+        """The names of its training and tuning topics, by their posts' fingerprints."""
+        return dict(json.loads(TOPICS_FILE.read_text(encoding="utf-8")))
+
     def skim(self, corpus: Corpus) -> Kinds:
         return classify(corpus)
 

@@ -62,7 +62,7 @@ def heading(posts: Sequence[str]) -> Question:
 def overview(posts: Sequence[tuple[str, str]], language: str) -> Question:
     """``posts`` has each one's time and text."""
     instructions = _instructions("overview").format(language=language, most=MOST_SENTENCES)
-    cited = _numbers(len(posts), at_least=1)
+    cited = _list_of(_number(len(posts)), 1, 2 * len(posts))
     sentence = defstruct("Sentence", [("text", str), ("translation", str), ("posts", cited)])
     answer = defstruct("Overview", [("sentences", _list_of(sentence, 1, 2 * MOST_SENTENCES))])
     data = _lines([number, *post] for number, post in enumerate(posts, 1))
@@ -70,8 +70,10 @@ def overview(posts: Sequence[tuple[str, str]], language: str) -> Question:
 
 
 def _picking(instructions: str, data: str, count: int, wanted: int, at_least: int) -> Question:
-    answer = defstruct("Choice", [("posts", _numbers(count, at_least))])
-    return Question(instructions, data, answer, 20 + 5 * wanted)
+    """Naming the news first keeps a model from choosing two posts for it."""
+    development = defstruct("Development", [("news", str), ("post", _number(count))])
+    answer = defstruct("Choice", [("developments", _list_of(development, at_least, 2 * wanted))])
+    return Question(instructions, data, answer, 20 + 20 * wanted)
 
 
 def _listed(candidates: Sequence[Candidate]) -> str:
@@ -90,8 +92,8 @@ def _lines(values: Iterable[Any]) -> str:
     return "\n".join(json.dumps(each, ensure_ascii=False, separators=(",", ":")) for each in values)
 
 
-def _numbers(count: int, at_least: int) -> Any:
-    return _list_of(Annotated[int, Meta(ge=1, le=count)], at_least, max(count, 20))
+def _number(count: int) -> Any:
+    return Annotated[int, Meta(ge=1, le=count)]
 
 
 def _list_of(kind: Any, at_least: int, at_most: int) -> Any:
