@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ import psutil
 import mbsum
 from mbsum.live.history import Arrived, as_held
 from mbsum.live.timeline import Batch, Timeline
-from quality.measures import known_events, naming
+from mbsum_measures.known_events import FILE, Event, events_of, naming
 
 _UNSEEN_MATCHES = ("cameroonbrazil", "usaslovenia")
 _WAVE_SECONDS, _WAVE_SHARE, _DAYS_TIMED = 10, 0.25, 5
@@ -41,16 +41,12 @@ def replay(folder: Path, step: timedelta, show: bool) -> tuple[pl.DataFrame, lis
     return posts, timeline.state.entries, published
 
 
-def listed_time(event: dict[str, str]) -> datetime:
-    return datetime.fromisoformat(event["date"]).replace(tzinfo=UTC)
-
-
-def wave_time(posts: pl.DataFrame, event: dict[str, str]) -> datetime:
+def wave_time(posts: pl.DataFrame, event: Event) -> datetime:
     """When the posts that name it first come at a quarter of their peak rate."""
-    start, span = listed_time(event), timedelta(minutes=int(event["minutes"]))
+    start, span = event.start, event.span
     times = posts.filter(
         pl.col("time").is_between(start, start + span),
-        pl.col("text").str.contains(f"(?i){event['pattern']}"),
+        pl.col("text").str.contains(f"(?i){event.pattern.pattern}"),
     )["time"]
     counts = np.bincount((times - start).dt.total_seconds() // _WAVE_SECONDS)
     first = int((counts >= _WAVE_SHARE * counts.max()).argmax())
@@ -60,15 +56,11 @@ def wave_time(posts: pl.DataFrame, event: dict[str, str]) -> datetime:
 def matches(data: Path, show: bool) -> None:
     delays, goals = [], 0
     for folder in (data / "matches" / name for name in _UNSEEN_MATCHES):
-        with tempfile.TemporaryDirectory() as scratch:
-            # The list of events beside the posts is none of them.
-            (alone := Path(scratch, folder.name)).mkdir()
-            shutil.copy(folder / "posts.jsonl.gz", alone)
-            posts, entries, published = replay(alone, timedelta(minutes=1), show)
-        events = known_events(folder / "known-events.csv")
+        posts, entries, published = replay(folder / "posts.jsonl.gz", timedelta(minutes=1), show)
+        events = events_of(mbsum.Topic(folder))
         named, goals = naming(entries, events), goals + len(events)
         for number, entry in named.items():
-            starts = wave_time(posts, events[number]), listed_time(events[number])
+            starts = wave_time(posts, events[number]), events[number].start
             delays.append([(published[entry.id] - start).total_seconds() for start in starts])
         print(f"{folder.name}: {len(named)} of {len(events)} goals in {len(entries)} entries")
     wave, listed = map(statistics.median, zip(*delays, strict=True))
@@ -78,10 +70,11 @@ def matches(data: Path, show: bool) -> None:
 
 def covid(data: Path, show: bool) -> None:
     _, entries, _ = replay(data / "streams" / "covid-london", timedelta(days=1), show)
-    events = known_events(data / "streams" / "covid-london.known-events.csv")
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(data / "streams" / "covid-london.known-events.csv", Path(folder, FILE))
+        events = events_of(mbsum.Topic(Path(folder)))
     named = naming(entries, events)
     print(f"covid-london: {len(named)} of {len(events)} events in {len(entries)} entries")
-    print("Missed:", "; ".join(e["event"] for n, e in enumerate(events) if n not in named))
 
 
 def speed(data: Path, show: bool) -> None:

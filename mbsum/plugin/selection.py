@@ -33,6 +33,8 @@ _FAINT = 0.1
 """A likeness below this counts as none, or a long summary would add it up from every entry."""
 _MOST_REFUSALS = 3
 """After so many of an entry's near-copies have proved repeats, the rest are not read."""
+_LONG_SERIES = 3
+"""After so many values of one figure, the next waits for as long as they span."""
 FOLLOWS_UP = "It is the last word on an earlier entry."
 
 
@@ -162,10 +164,21 @@ class Selection:
         return text in self.told or self._repeated(text) is not None
 
     def follow_up(self, is_new: Bools) -> None:
-        """Add the last word on each entry, where it is sure and among these texts of the corpus."""
-        follow_ups = FollowUps(self._corpus, self.texts, self._is_allowed & is_new, SURE)
-        for text in self._entries:
-            if self._successor(text)[0] is None and (wordings := follow_ups.last_word(text)):
+        """Add the last word on each entry, where it is sure and among these texts of the corpus.
+
+        A running count would add an entry a day, so its later values come ever more rarely.
+        """
+        seconds = self._corpus.posts.seconds[self._corpus.leads]
+        for text, series in self._series().items():
+            is_due = is_new
+            if len(series) >= _LONG_SERIES:
+                waited, span = (
+                    np.nanmax(seconds, initial=0) - seconds[text],
+                    np.ptp(seconds[series]),
+                )
+                is_due = np.full(len(is_new), not waited < span)
+            follow_ups = FollowUps(self._corpus, self.texts, self._is_allowed & is_due, SURE)
+            if is_due.any() and (wordings := follow_ups.last_word(text)):
                 last = self._wording(wordings, self.left)
                 if last is not None:
                     self._close_with(text, last)
@@ -174,6 +187,14 @@ class Selection:
     def _entries(self) -> list[int]:
         texts: list[int] = self._corpus.text_of[np.array([*self._reasons], np.int64)].tolist()
         return texts
+
+    def _series(self) -> dict[int, list[int]]:
+        """For each entry that still stands, the entries that led up to it, and itself."""
+        series = {text: [text] for text in sorted(self._entries)}
+        for text in [*series]:
+            if (later := self._successor(text)[0]) is not None:
+                series[later] = max(series[later], [*series.pop(text), later], key=len)
+        return series
 
     def _wording(self, wordings: list[int], room: int) -> int | None:
         """The entry that already gives this news, or else the first wording that fits."""
