@@ -13,9 +13,12 @@ from hypothesis import settings
 import mbsum
 from mbsum.cli import main
 from mbsum.plugin.registry import installed
+from mock_services.chat import MockChat
 
 # Tests run side by side, and idle threads of one would spin on another's core.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+for name in [name for name in os.environ if name.startswith("MBSUM_LLM_")]:
+    del os.environ[name]  # A developer's own server is never asked.
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, max_examples=25, database=None
@@ -82,3 +85,12 @@ def browser():
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def chat(tmp_path_factory, monkeypatch):
+    """A mock language model, which the environment names."""
+    with MockChat() as mock:
+        for name, value in mock.environment(tmp_path_factory.mktemp("answers")).items():
+            monkeypatch.setenv(name, value)
+        yield mock

@@ -39,6 +39,7 @@ NOT_RUN = {
     "installs mbsum or a download, which .ci/packaging covers": (
         r"pip install (?!\./\w)|python3? -m (venv|spacy download) |source \S+/activate$"
     ),
+    "names a real language model, for which a mock stands in": r"ollama |export MBSUM_LLM_",
     "runs these tests": r"pytest$",
     "never ends": r"mbsum explore|mbsum fetch .*--follow|mbsum watch (?!.*--once)",
     "installs or runs Bluesky's own server": r"npm install |tests/networks/real_bluesky/run ",
@@ -116,6 +117,7 @@ def stand_in_files():
     shutil.copy("posts.jsonl", "scrapes")
     shutil.make_archive("twitter-archive", "zip", "scrapes")
     Path("later.jsonl").write_text("".join(lines[2000::20]), encoding="utf-8")
+    Path("pairs.csv").write_text("first,second,label\nIt is shut,It is closed,same\nA,B,other\n")
     shutil.copytree(ROOT / "examples", "examples")
 
 
@@ -177,7 +179,7 @@ def save(name, content):
 
 
 @pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=name_of)
-def test_examples_run(page, folder, services):
+def test_examples_run(page, folder, services, chat):
     names = {"__name__": "__main__"}
     for block in blocks_of(page):
         language, _, title = block.info.partition(" title=")

@@ -1,6 +1,8 @@
 """The quality of the default pipeline, on the topics that no shipped model was trained on.
 
 python benchmarks/quality DATA [--sections SECTION...] [--only ROW]...
+
+The section language-model is run only if it is named.
 """
 
 import argparse
@@ -12,13 +14,11 @@ import numpy as np
 import polars as pl
 
 import mbsum
-import measures
-from judged import CRISES, Data, default_episodes
-from labels import share_leading, share_told
+from judged import CRISES, Data
+from labels import share_told
 from mbsum import Corpus, Post
-from mbsum.core.budget import count_words
-from mbsum.core.entries import posts_at
 from mbsum.evaluation.statistics import Estimate
+from mbsum_measures.known_events import events_of, naming
 
 HERE = Path(__file__).parent
 STREAMS = ("streams/apple", "streams/covid-london", "streams/bolsonaro")
@@ -35,79 +35,77 @@ ABLATIONS = {
 }
 
 
-class System:
-    def __init__(self, data: Data, settings: dict) -> None:
-        self.data, self.config, self._ranked = data, mbsum.Config.load(settings), {}
+def scored(data: Data, names: Sequence[str], rows: dict, budget: str, *metrics: str):
+    """A function from a row and a measure to its scores on those of the topics that have it."""
+    folders = list(map(data.folder, names))
+    found = mbsum.compare(folders, rows, metrics=metrics, budget=budget, retrain=False, jobs=1)
+    assert not found.failures, found.failures
 
-    def entries(
-        self, name: str, budget: str = "250words", corpus: Corpus | None = None
-    ) -> list[Post]:
-        """The most important first."""
-        given, config = corpus or self.data.corpus(name), self.config
-        pipeline = mbsum.Pipeline(config.updated({"budget": budget}))
-        if given not in self._ranked:
-            corpus, usual = pipeline.described(given), mbsum.Config()
-            is_usual = replace(usual, ranker=config.ranker, composer=config.composer)
-            is_usual = replace(is_usual, judge=config.judge) == config
-            episodes = default_episodes(given) if is_usual else pipeline.detect(corpus)
-            self._ranked[given] = corpus, episodes, pipeline.rank(corpus, episodes)
-        picks = pipeline.choose(*self._ranked[given]).picks
-        return posts_at(given.posts, np.array([pick.row for pick in picks]))
+    def scores(row: str, measure: str) -> list[float]:
+        by_topic = found.scores(row, measure)
+        return [by_topic[folder.name] for folder in folders if folder.name in by_topic]
+
+    return scores
+
+
+def with_interval(scores: Sequence[float]) -> str:
+    estimate = Estimate.of(scores)
+    return f"{estimate.mean:.2f} ±{(estimate.high - estimate.low) / 2:.2f}"
 
 
 def ablation(data: Data, only: Sequence[str]) -> None:
-    mbsum.load_plugin(HERE / "ablated.py")
-    columns = "Told, crises|Told, others|Lead|Tolls|Known events|Goals|Inform|`crisis` R-2|Pyramid"
-    print(f"| |{columns}|\n" + "|---" * 10 + "|")
-    for row in only or ABLATIONS:
-        print(f"| {row} | {' | '.join(cells(System(data, ABLATIONS[row])))} |", flush=True)
-
-
-def cells(system: System) -> list[str]:
-    data = system.data
-    others = list(filter(data.lists, data.names_in("rumours/", "news/", "streams/")))
-    crises = data.names_in(*CRISES)
-    entries = {name: system.entries(name) for name in (*crises, *others)}
-
-    def by_editors(measure, names: Sequence[str]) -> Estimate:
-        texts = {n: data.texts(n, pl.Series([entry.id for entry in entries[n]])) for n in names}
-        return Estimate.of([np.mean([measure(r, texts[n]) for r in data.lists(n)]) for n in names])
-
-    def named(names: Sequence[str], budget: str) -> list[tuple[int, int]]:
-        known = [name for name in names if data.uses[name] == data.use]
-        return [
-            measures.share_named(system.entries(n, budget), data.known_events(n)) for n in known
+    mbsum.load_plugin(HERE / "plugin.py")
+    rows, of = {row: ABLATIONS[row] for row in only or ABLATIONS}, data.names_in
+    crises = scored(data, of(*CRISES), rows, "250words", "developments", "tolls", "repeats")
+    others = [*filter(data.lists, of("rumours/", "news/", "streams/"))]
+    others = scored(data, others, rows, "250words", "developments")
+    streams = scored(data, STREAMS, rows, "30posts", "known-events")
+    matches = scored(data, of("matches/"), rows, "10posts", "known-events")
+    floors = {
+        "informative": scored(data, of("informative/"), rows, "250words", "informative"),
+        "rouge-2-f": scored(data, of("crisis/"), rows, "reference", "rouge"),
+        "pyramid-modified": scored(data, of("nuggets/"), rows, "250words", "pyramid"),
+    }
+    goals = [len(events_of(mbsum.Topic(data.folder(name)))) for name in of("matches/")]
+    columns = "Told, crises|Told, others|Lead|Repeats|Tolls|Known events|Goals|Inform|R-2|Pyramid"
+    print(f"| |{columns}|\n" + "|---" * 11 + "|")
+    for row in rows:
+        cells = [
+            *(with_interval(each(row, "developments-told")) for each in (crises, others)),
+            *(f"{np.mean(crises(row, each)):.2f}" for each in ("developments-leading", "repeats")),
+            f"{sum(tolls := crises(row, 'tolls')):.0f}/{len(tolls)}",
+            ", ".join(f"{share:.2f}" for share in streams(row, "events-named")),
+            f"{np.dot(matches(row, 'events-named'), goals):.0f}/{sum(goals)}",
+            *(f"{np.mean(each(row, measure)):.3f}" for measure, each in floors.items()),
         ]
+        print(f"| {row} | {' | '.join(cells)} |")
 
-    listed = [by_editors(share_told, crises), by_editors(share_told, others)]
-    tolls = [
-        measures.is_told_right(measures.tolls_in(entries[name]), *ends)
-        for name, ends in data.tolls.items()
+
+def language_model(data: Data, _: Sequence[str]) -> None:
+    """It needs a server. See benchmarks/recording.py."""
+    rows, names = {"The default": {}, "`llm`": {"composer": "llm"}}, data.names_in(*CRISES)
+    scores = scored(data, names, rows, "250words", "developments", "repeats")
+    print("| |Told|Lead|Repeats|\n|---|---|---|---|")
+    for row in rows:
+        measures = ("developments-told", "developments-leading", "repeats")
+        print(f"| {row} | {' | '.join(with_interval(scores(row, each)) for each in measures)} |")
+    agreement = [
+        share_told(data.lists(name)[0], data.texts(name, listed.filter(role="picked")["id"]))
+        for name, listed in data.by_topic("developments", data.use)
+        if len(data.lists(name)) > 1
     ]
-    references = {name: data.references(name) for name in data.names_in("crisis/")}
-    floors = [
-        [measures.share_informing(entries[n], data.judged(n)) for n in data.names_in("inform")],
-        [
-            measures.rouge_2(system.entries(name, f"{count_words(own[0])}words"), own)
-            for name, own in references.items()
-        ],
-        [measures.pyramid_score(system.entries(n), data.judged(n)) for n in data.names_in("nugg")],
-    ]
-    return [
-        *(f"{each.mean:.2f} ±{(each.high - each.low) / 2:.2f}" for each in listed),
-        f"{by_editors(share_leading, crises).mean:.2f}",
-        f"{sum(tolls)}/{len(tolls)}",
-        ", ".join(f"{found}/{known}" for found, known in named(STREAMS, "30posts")),
-        "{}/{}".format(*np.sum(named(data.names_in("matches/"), "10posts"), axis=0)),
-        *(f"{np.mean(each):.3f}" for each in floors),
-    ]
+    print(f"A second editor tells {np.mean(agreement):.2f}, on {len(agreement)} of the topics.")
+
+
+def entries_of(corpus: Corpus, budget: str = "250words", seed: int = 0) -> Sequence[Post]:
+    return mbsum.run(corpus, budget=budget, seed=seed).entries
 
 
 def corrections(data: Data, _: Sequence[str]) -> None:
     """Of the told claims that a later one updates or contradicts, how many come with such a one."""
-    system, claims, found = System(data, {}), dict(data.by_topic("claims", data.use)), []
+    claims, found = dict(data.by_topic("claims", data.use)), []
     for name, links in data.by_topic("links", data.use):
-        entries = data.texts(name, pl.Series([entry.id for entry in system.entries(name)]))
+        entries = data.texts(name, pl.Series([entry.id for entry in entries_of(data.corpus(name))]))
         told = set(
             claims[name].filter(np.isin(data.texts(name, claims[name]["id"]), entries))["claim"]
         )
@@ -128,29 +126,27 @@ def stability(data: Data, _: Sequence[str]) -> None:
 
 def _kept(data: Data, name: str) -> list[float]:
     budget, posts = "30posts" if name in STREAMS else "250words", data.corpus(name).posts
-    usual = {entry.id for entry in System(data, {}).entries(name, budget)}
+    usual = {entry.id for entry in entries_of(data.corpus(name), budget)}
     is_drawn = pl.Series(np.random.default_rng(0).random(len(posts)) > 0.01)
     fewer = Corpus(replace(posts, frame=posts.frame.filter(posts["id"].is_in(usual) | is_drawn)))
-    others = (
-        System(data, {"seed": 1}).entries(name, budget),
-        System(data, {}).entries(name, budget, fewer),
-    )
+    others = entries_of(data.corpus(name), budget, seed=1), entries_of(fewer, budget)
     return [len(usual & {entry.id for entry in each}) / len(usual) for each in others]
 
 
 def sampling(data: Data, _: Sequence[str]) -> None:
     """What is lost when a real stream is summarised from a sample, as a larger one would be."""
     name, whole = "streams/covid-london", data.corpus("streams/covid-london")
-    moment_of = default_episodes(whole).moments.of_text[whole.text_of]
+    unsampled = mbsum.run(whole, budget="30posts")
+    moment_of = unsampled.episodes.moments.of_text[whole.text_of]
 
     def moments(entries: Sequence[Post]) -> set[int]:
         return {moment_of[whole.posts["id"].index_of(entry.id)] for entry in entries} - {-1}
 
-    told = moments(System(data, {}).entries(name, "30posts"))
+    told, known = moments(unsampled.entries), events_of(mbsum.Topic(data.folder(name)))
     print("| `--max-posts` | Posts held | Known events | The whole's moments |\n|---|---|---|---|")
     for most in (0, 500_000, 200_000, 100_000):
-        run = mbsum.run(data.data / name if most else whole, max_posts=most, budget="30posts")
-        events = "{}/{}".format(*measures.share_named(run.entries, data.known_events(name)))
+        run = mbsum.run(data.data / name, max_posts=most, budget="30posts") if most else unsampled
+        events = f"{len(naming(run.entries, known))}/{len(known)}"
         shared = f"{len(moments(run.entries) & told)}/{len(told)}"
         print(f"| {most:,} | {len(run.corpus):,} | {events} | {shared} |", flush=True)
 
@@ -166,12 +162,11 @@ def episodes(data: Data, _: Sequence[str]) -> None:
 
 
 def main() -> None:
-    sections = {
-        each.__name__: each for each in (ablation, corrections, stability, sampling, episodes)
-    }
+    usual = {each.__name__: each for each in (ablation, corrections, stability, sampling, episodes)}
+    sections = {**usual, "language-model": language_model}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections))
+    parser.add_argument("--sections", nargs="+", choices=sections, default=list(usual))
     parser.add_argument("--only", action="append", choices=ABLATIONS, default=[], metavar="ROW")
     options = parser.parse_args()
     data = Data(options.data)

@@ -1,12 +1,14 @@
-"""The topics that no shipped model has seen, and what is known of them."""
+"""The topics that no shipped model has seen, as datasets for `mbsum.compare`."""
 
-import csv
 import sys
 from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
 
 import mbsum
-from mbsum import Corpus
 
 sys.path.append(str(Path(__file__).parents[2] / "plugins" / "editor" / "training"))
 from labels import Labels
@@ -20,21 +22,27 @@ class Data(Labels):
     def names_in(self, *datasets: str) -> list[str]:
         return [topic for each in datasets for topic in self.topics(self.use, within=each)]
 
-    def references(self, name: str) -> list[str]:
-        files = sorted((self.data / name / "references").glob("*.txt"))
-        return [file.read_text(encoding="utf-8") for file in files]
+    @cache  # noqa: B019
+    def folder(self, name: str) -> Path:
+        """Links to the topic's own files, beside our labels for it."""
+        source = (self.data / name).resolve()
+        (folder := Path(self._scratch.name, name.replace("/", "-"))).mkdir()
+        has_posts = any(source.glob("posts.*"))
+        for file in source.iterdir():
+            (folder / (file.name if has_posts else f"posts.{file.name}")).symlink_to(file)
+        if (beside := source.with_name(f"{source.name}.known-events.csv")).exists():
+            (folder / "known-events.csv").symlink_to(beside)
+        if len(toll := pl.read_csv(self.data / "tolls.csv").filter(topic=name)):
+            toll.write_csv(folder / "tolls.csv")
+        if lists := [self._listed(name, *each) for each in enumerate(self.lists(name))]:
+            pl.concat(lists).write_csv(folder / "developments.csv")
+        return folder
 
-    def known_events(self, name: str) -> Path:
-        inside = self.data / name / "known-events.csv"
-        return inside if inside.exists() else self.data / f"{name}.known-events.csv"
+    def _listed(self, name: str, editor: int, ranks: mbsum.Ints) -> pl.DataFrame:
+        corpus, texts = self.corpus(name), np.flatnonzero(ranks)
+        ids = corpus.posts["id"].gather(corpus.leads[texts])
+        return pl.DataFrame({"id": ids, "rank": ranks[texts], "editor": editor})
 
     @cached_property
-    def tolls(self) -> dict[str, tuple[int, int]]:
-        rows = csv.DictReader((self.data / "tolls.csv").read_text().splitlines())
-        ranges = {row["topic"]: (int(row["least"]), int(row["most"])) for row in rows}
-        return {name: ends for name, ends in ranges.items() if self.uses[name] == self.use}
-
-
-@cache
-def default_episodes(corpus: Corpus) -> mbsum.Episodes:
-    return mbsum.Pipeline(mbsum.Config()).detect(corpus)
+    def _scratch(self) -> TemporaryDirectory:
+        return TemporaryDirectory()

@@ -1,6 +1,6 @@
 """From the stages' results to `Findings`: the entries, what backs them and what was left out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -49,7 +49,7 @@ def findings_of(analysis: Analysis, config: Config) -> Findings:
         counts,
         gatherer.coverage(),
         analysis.scores.details,
-        gatherer.evidence(config),
+        gatherer.evidence(config, entries),
         current_versions(),
         analysis,
     )
@@ -82,18 +82,21 @@ class _Gatherer:
         places = {pick.row: (pick, place) for place, pick in enumerate(picks, 1)}
         among_rivals = dict(self._among_rivals())
         posts = dict(zip(rows.tolist(), posts_at(corpus.posts, rows), strict=True))
-        asked = [row for row, post in posts.items() if not self._is_headed(post)]
-        headings = dict(zip(asked, corpus.answers.head(np.array(asked, np.int64)), strict=True))
+        known = self._known_headings(posts.values())
+        headings = {row: known[post.id] for row, post in posts.items() if post.id in known}
+        asked = [row for row in posts if row not in headings]
+        headings |= zip(asked, corpus.answers.head(np.array(asked, np.int64)), strict=True)
         return tuple(
-            self._entry(*places[row], post, headings.get(row), *among_rivals[row])
+            self._entry(*places[row], post, headings[row], *among_rivals[row])
             for row, post in posts.items()
         )
 
-    def _is_headed(self, post: Post) -> bool:
-        """Whether a costly judge has been asked about it for the earlier summary."""
+    def _known_headings(self, posts: Iterable[Post]) -> dict[str, str | None]:
+        """A costly judge is not asked again about the earlier summary's entries."""
         if not (self._earlier and self._earlier.has_same_judge and self._corpus.judge.is_costly):
-            return False
-        return any((post.id, post.text) == (each.id, each.text) for each in self._earlier.entries)
+            return {}
+        texts = {post.id: post.text for post in posts}
+        return {e.id: e.heading for e in self._earlier.entries if texts.get(e.id) == e.text}
 
     def _entry(
         self,
@@ -130,7 +133,7 @@ class _Gatherer:
         chosen = self._corpus.copies[self._is_chosen]
         return Coverage(told, left_out, len(self._corpus) - told - left_out, int(chosen.sum()))
 
-    def evidence(self, config: Config) -> Evidence:
+    def evidence(self, config: Config, entries: Sequence[Entry]) -> Evidence:
         """Call it after `entries`, whose quoted posts it holds."""
         posts, left_out = self._corpus.posts, self._left_out[:_MOST_LEFT_OUT]
         rows = {story.id: self._rows_of(story.id) for story in (*self._told, *left_out)}
@@ -144,7 +147,9 @@ class _Gatherer:
             start=times[0] if len(times) else None,
             end=times[-1] if len(times) else None,
             undated=len(posts) - len(times),
-            subject=subject_of(self._corpus, self._rows),
+            subject=subject_of(
+                self._corpus, self._rows, " ".join(e.heading or "" for e in entries)
+            ),
             episode_accounts={
                 label: Support.of(self._corpus, at).accounts for label, at in rows.items()
             },

@@ -17,9 +17,9 @@ _SPELLED_FROM = 500
 _IN_ONE_PLACE, _SEEN_OFTEN = 0.7, 10
 
 
-def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
+def subject_of(corpus: Corpus, rows: Ints, headings: str) -> tuple[str, ...]:
     """The terms that run through the stream, or else through the entries at ``rows``."""
-    uses = corpus.term_uses * ~_is_boilerplate(corpus, rows)
+    uses = corpus.term_uses * ~_is_boilerplate(corpus, headings.lower())
     is_common = uses >= max(_OF_TEXTS * len(corpus.leads), _FEWEST_USES)
     if not is_common.any():
         told = np.bincount(corpus.presence[corpus.text_of[rows]].indices, minlength=len(uses))
@@ -50,7 +50,7 @@ def subject_of(corpus: Corpus, rows: Ints) -> tuple[str, ...]:
     return tuple(map(spelled, names))
 
 
-def _is_boilerplate(corpus: Corpus, rows: Ints) -> Bools:
+def _is_boilerplate(corpus: Corpus, headings: str) -> Bools:
     """For each term: whether it mostly has one place in a text, as an app's signature has.
 
     A subject may open every headline too, but then the entries' headings keep it.
@@ -69,7 +69,7 @@ def _is_boilerplate(corpus: Corpus, rows: Ints) -> Bools:
 
     is_boilerplate = np.zeros(len(terms), bool)
     is_boilerplate[at_one_distance(words.offsets[1:])] = True
-    if headings := " ".join(filter(None, corpus.answers.head(rows))).lower():
+    if headings:
         for term in at_one_distance(words.offsets[:-1]).tolist():
             is_boilerplate[term] |= terms.names[term] not in headings
     return is_boilerplate

@@ -17,6 +17,7 @@ from mbsum.plugin.hookspecs import Stage
 from mbsum.plugin.registry import HOST, Kind, Registered, installed
 from mbsum.testing.checks import require
 from mbsum.testing.input_checks import reader_checks, source_checks
+from mbsum.testing.measure_checks import measure_checks
 from mbsum.testing.pipeline_checks import pipeline_checks
 from mbsum.testing.streams import awkward_streams
 
@@ -30,6 +31,7 @@ _KIND_BY_METHOD: dict[str, Kind] = {
     "describe": "describer",
     **dict.fromkeys(("relate", "head", "skim"), "judge"),
     "connect": "source",
+    "score": "measure",
     "read": "judge",  # Last, since a reader has one too.
 }
 
@@ -43,7 +45,8 @@ def check_stage(
     """Raise an AssertionError that lists each way in which a stage breaks its contract.
 
     ``stage`` is a registered name or a class. A reader needs an ``example`` file in its format,
-    and a source an ``example`` query. Stages of several kinds that share the name are all checked.
+    a source an ``example`` query, and a measure an ``example`` topic unless it can score the
+    sample. Stages of several kinds that share the name are all checked.
     """
     __tracebackhide__ = True
     with _registered(stage) as origins:
@@ -59,6 +62,8 @@ def _failures(
         checks = reader_checks(origin, example)
     elif origin.kind == "source":
         checks = source_checks(origin, options, example)
+    elif origin.kind == "measure":
+        checks = measure_checks(origin, example)
     else:
         choice = {"name": origin.name, **options}
         stages = {"detector": "none", "ranker": _Noise.NAME, origin.kind: choice}

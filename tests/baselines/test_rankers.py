@@ -11,6 +11,7 @@ from scipy.stats import chi2_contingency, rankdata
 import mbsum
 from mbsum_baselines.periods import periods_of_texts
 from mbsum_baselines.rankers import lexrank
+from mbsum_baselines.rankers.embedding import marginal_order
 from mbsum_baselines.rankers.ets import date_graphs
 from mbsum_baselines.rankers.propagation import private_log_likelihood, propagate
 from mbsum_baselines.rankers.signatures import general_counts, log_likelihood_ratio
@@ -248,3 +249,16 @@ def test_timeline_rankers_reach_most_of_the_samples_episodes(sample, ranker):
     truth = dict(zip(sample.corpus.posts["id"], sample.episodes, strict=True))
     reached = {truth[entry.id] for entry in summary.entries} - {"background"}
     assert len(reached) >= 0.7 * len(set(sample.episodes) - {"background"})
+
+
+def test_embedding_takes_the_central_text_and_then_an_unlike_one():
+    angles = np.radians([0, 2, 5, 80])
+    vectors = np.column_stack([np.cos(angles), np.sin(angles)])
+    centrality = vectors @ vectors.mean(axis=0)
+    assert marginal_order(vectors, centrality, 0) == [2, 1, 0, 3]
+    assert marginal_order(vectors, centrality, 0.5)[:2] == [2, 3]
+
+
+def test_embedding_names_a_missing_encoder(tmp_path):
+    with pytest.raises(mbsum.InputError, match=r"no .*tokenizer\.json"):
+        mbsum.run([{"text": "A post"}], ranker={"name": "embedding", "encoder": tmp_path})

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import mbsum
+from judged import write_town
 from mbsum.testing import check_stage
 
 BUNDLED = [stage for stage in mbsum.plugins() if stage.source.startswith("mbsum ")]
@@ -24,10 +25,15 @@ WRITERS = {
 }
 
 
-# Sources need a server, and are checked in tests/networks.
+# Sources and the stages llm need a server, and are checked beside their mocks.
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
-    "name", [stage.name for stage in BUNDLED if stage.kind not in ("reader", "source")]
+    "name",
+    [
+        stage.name
+        for stage in BUNDLED
+        if stage.kind not in ("reader", "source", "measure") and stage.name != "llm"
+    ],
 )
 def test_bundled_stage(name):
     check_stage(name)
@@ -37,6 +43,15 @@ def test_bundled_stage(name):
 def test_bundled_reader(name, tmp_path):
     WRITERS[name](tmp_path / f"posts.{name}")
     check_stage(name, example=tmp_path / f"posts.{name}")
+
+
+@pytest.mark.parametrize("name", [stage.name for stage in BUNDLED if stage.kind == "measure"])
+def test_bundled_measure(name, tmp_path):
+    topic = write_town(tmp_path, "Tolby")
+    (topic / "labels.csv").write_text("id,relevance\np0,vital")
+    (topic / "developments.csv").write_text("id,rank\np0,1")
+    (topic / "known-events.csv").write_text("date,pattern\n2024-03-01,bridge")
+    check_stage(name, example=topic)
 
 
 def ranker(values):

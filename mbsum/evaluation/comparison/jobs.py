@@ -80,7 +80,9 @@ class Scoring:
         scores, ranking = rankings.get(key, lambda: pipeline.rank(corpus, episodes))
         with metered() as used:
             analysis, composing = sharing.timed(lambda: pipeline.choose(corpus, episodes, scores))
-        is_seen = corpus.posts.fingerprint in pipeline.judge.trained_on
+        is_seen = (
+            corpus.posts.fingerprint in pipeline.judge.trained_on and not pipeline.judge.is_none
+        )
         return replace(
             judge.posts(np.array([pick.row for pick in analysis.picks], np.int64)),
             model=fold.origin,

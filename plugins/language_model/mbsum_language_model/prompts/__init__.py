@@ -39,6 +39,7 @@ def minute(text: Text) -> str:
 
 
 def choosing(candidates: Sequence[Candidate], length: str, wanted: int) -> Question:
+    wanted = min(wanted, len(candidates))
     instructions = _instructions("choosing").format(length=length, wanted=wanted)
     return _picking(instructions, _listed(candidates), len(candidates), wanted, at_least=1)
 
