@@ -237,7 +237,7 @@ def test_the_readme_quotes_real_posts_of_the_sample(sample):
     posts = sample.corpus.posts
     by_url = {url: row for row, url in enumerate(posts["url"])}
     for entry in blocks_of(ROOT / "README.md")[0].content.split("\n\n"):
-        heading, *text, credit = entry.splitlines()
+        heading, *text, credit = (line for line in entry.splitlines() if "  ! " not in line)
         row = by_url[credit.split()[-1]]
         assert " ".join(text).split() == posts["text"][row].split()
         assert heading.startswith(f"{posts['time'][row]:%Y-%m-%d %H:%M}")

@@ -10,7 +10,7 @@ import mbsum
 from bench import Bench
 from generating import EVENTS, events_found
 from measuring import Usage
-from steps import FORMATS, REPORTS
+from steps import FORMATS, REPORTS, offline_stages
 
 COVID, APPLE = "streams/covid-london", "streams/apple/posts.jsonl.gz"
 PARIS = "crisis/parisAttacks2015/posts.jsonl"
@@ -161,7 +161,7 @@ def stream(bench: Bench, size: int) -> Path:
 
 
 def names(kind: str, plugin: str | None = None) -> list[str]:
-    return [s.name for s in mbsum.plugins() if s.kind == kind and plugin in (None, s.plugin)]
+    return [s.name for s in offline_stages() if s.kind == kind and plugin in (None, s.plugin)]
 
 
 def lap(usage: Usage, step: str) -> Usage:

@@ -34,13 +34,18 @@ def lap(name: str, step: Callable[..., _Result], *arguments: Any) -> _Result:
     return result
 
 
+def offline_stages() -> list:
+    """A language model's time is its server's."""
+    return [stage for stage in mbsum.plugins() if stage.name != "llm"]
+
+
 def pipeline(posts: str) -> None:
     """Each stage on one corpus, given what the default stages before it have found."""
     config = mbsum.Config().updated({"budget": "30posts"})
     mbsum.run(config=config, posts=mbsum.SAMPLE).render("html")
     summary = lap("run", lambda: mbsum.run(posts, config=config))
     corpus, episodes, scores = summary.corpus, summary.episodes, summary.scores
-    for stage in mbsum.plugins():
+    for stage in offline_stages():
         if stage.kind in ("detector", "ranker", "composer"):
             chosen = mbsum.Pipeline(config.updated({stage.kind: stage.name}))
             step = {

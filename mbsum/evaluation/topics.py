@@ -33,6 +33,8 @@ class Topic:
 
     folder: Path
     settings: ReadSettings = field(default_factory=ReadSettings, repr=False)
+    _tables: dict[str, str] = field(default_factory=dict, init=False, repr=False)
+    _found: dict[str, bool] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -121,9 +123,20 @@ class Topic:
             for unit in self.pyramid.units
         )
 
+    def has(self, file: str) -> bool:
+        """The answer and a CSV file's text are kept, for workers that cannot see the folder."""
+        if file not in self._found:
+            path = self.folder / file
+            if path.suffix == ".csv" and path.exists():
+                self._tables[file] = read_text(path)
+            self._found[file] = path.exists()
+        return self._found[file]
+
     def table(self, file: str, *columns: str, optional: Sequence[str] = ()) -> list[list[str]]:
         """These columns of a CSV file in its folder. One that is ``optional`` may be empty."""
-        return list(filter(any, read_columns(self.folder / file, *columns, optional=optional)))
+        path = self.folder / file
+        text = self._tables[file] if file in self._tables else read_text(path)
+        return list(filter(any, _columns_in(text, path, columns, optional)))
 
     def _judgements(self, file: str, column: str) -> list[str | None] | None:
         path = self.folder / file
@@ -163,7 +176,12 @@ def read_text(path: Path) -> str:
 
 def read_columns(path: Path, *columns: str, optional: Sequence[str] = ()) -> Iterator[list[str]]:
     """These columns of a table, as a spreadsheet may have saved it."""
-    text = read_text(path)
+    return _columns_in(read_text(path), path, columns, optional)
+
+
+def _columns_in(
+    text: str, path: Path, columns: Sequence[str], optional: Sequence[str]
+) -> Iterator[list[str]]:
     for separator in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=separator)
         try:

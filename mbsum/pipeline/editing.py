@@ -9,6 +9,7 @@ import polars as pl
 
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
+from mbsum.core.judge import Relation
 from mbsum.core.picks import Edits, Pick
 from mbsum.core.posts import Posts
 from mbsum.pipeline.config import Config
@@ -108,7 +109,8 @@ def _refilled(
 ) -> Picks:
     """The draft without its last drop. What takes the room is the least important.
 
-    An entry that it corrected gets another correction, or else leaves too.
+    An entry that it corrected gets another correction, or else leaves too. One that it only may
+    have updated stays, since no link was shown.
     """
     gone = [pick.row for pick in draft if corpus.text_of[pick.row] == corpus.text_of[drops[-1]]]
     if not gone:
@@ -118,14 +120,20 @@ def _refilled(
     while gone:
         staying = {row: pick for row, pick in staying.items() if row not in gone}
         uncorrected = [row for row, pick in staying.items() if pick.superseded_by in gone]
+        misleading = [row for row in uncorrected if _needs_correction(corpus, staying[row])]
         staying = corrected_again(corpus, staying, uncorrected, closed, budget)
-        gone = [row for row in uncorrected if staying[row].superseded_by is None]
+        gone = [row for row in misleading if staying[row].superseded_by is None]
         closed += tuple(gone)
     again = {p.row: p for p in compose(budget, Edits(drops=closed, earlier=tuple(staying)))}
     for row, pick in staying.items():
         if pick.superseded_by is None and again[row].superseded_by not in staying:
             staying[row] = _linked_as(pick, again[row])
     return (*staying.values(), *(pick for row, pick in again.items() if row not in staying))
+
+
+def _needs_correction(corpus: Corpus, pick: Pick) -> bool:
+    [chances] = corpus.answers.relate(*corpus.text_of[np.array([pick.row, pick.superseded_by])])
+    return pick.is_sure or bool(chances[Relation.CONTRADICTS] > chances[Relation.UPDATES])
 
 
 def corrected_again(

@@ -26,6 +26,7 @@ def test_it_is_never_asked_by_default(chat, posts):
 def test_the_model_chooses_and_orders_within_the_budget(run, choosing):
     choosing("Mayor", "Mayor", "Ferry", "Police")
     assert openings(run(budget="2posts")) == ["Mayor", "Ferry"]
+    choosing("Mayor", "Ferry", "Police")
     assert openings(run(budget="22words")) == ["Mayor", "Police"]
 
 

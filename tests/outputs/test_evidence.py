@@ -46,7 +46,7 @@ def test_support_and_the_first_report_are_the_claims_and_not_the_episodes():
         same = {BARGE[n][2] for n in (2, 3, 5)}
         return np.array([[1, 0, 0, 0] if {*pair} <= same else [0, 0, 0, 1] for pair in pairs])
 
-    with patch.object(ConfiguredJudge, "relate", relate):
+    with patch.object(ConfiguredJudge, "screen", relate):
         found = evidence_for("0:3")
     assert (found.evidence.episode_accounts[0], found.entries[0].support) == (6, Support(4, 3))
     assert found.evidence.posts[found.entries[0].first_report].author == "cat"

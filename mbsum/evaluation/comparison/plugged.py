@@ -36,7 +36,7 @@ class PluggedMeasure:
 
     def applies(self, topic: Topic) -> bool:
         needs, stage = self.metric.needs, self.configured.stage
-        if needs and not any((topic.folder / name).exists() for name in needs):
+        if needs and not [name for name in needs if topic.has(name)]:
             return False
         with self.configured.origin.blamed():
             return not hasattr(stage, "applies") or bool(stage.applies(topic))

@@ -13,6 +13,9 @@ class Informative:
     title, needs = "Informative entries", ("labels.csv",)
     labels = {"informative": "Informative", "vital": "Vital", "judged": "Judged"}  # noqa: RUF012
 
+    def applies(self, topic: Topic) -> bool:
+        return topic.relevance is not None
+
     def score(self, entries: Sequence[Post], topic: Topic) -> dict[str, float]:
         assert topic.relevance is not None
         is_entry = topic.corpus.posts["id"].is_in([entry.id for entry in entries]).to_numpy()

@@ -23,7 +23,7 @@ class Repeats:
 
 
 def _lists(topic: Topic) -> list[Ranks]:
-    if (topic.folder / FILE).exists() or topic.pyramid is None:
+    if topic.has(FILE) or topic.pyramid is None:
         return lists_of(topic)
     listed = [(str(id_), n) for n, unit in enumerate(topic.pyramid.units) for id_ in unit.posts]
     units: Ranks = defaultdict(set)

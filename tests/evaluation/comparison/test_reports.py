@@ -4,11 +4,13 @@ import json
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
+from unittest.mock import Mock
 
 import pytest
 
 import mbsum
 from judged import write_topic
+from mbsum.evaluation.comparison.measures import ROUGE
 from mbsum.evaluation.reports.captions import verdict
 from mbsum.evaluation.statistics import Difference, holm
 
@@ -96,6 +98,7 @@ def test_too_few_topics_are_those_at_which_a_clean_sweep_proves_nothing(topics, 
     sweep = Difference.of([0.0] * topics, [1.0] * topics)
     p = holm([sweep.p] * rivals)[0]
     gaps = {f"rival{n}": replace(sweep, p=p) for n in range(rivals)}
-    said = verdict({"ours": 1.0}, gaps, topics)
+    comparison = Mock(topics_for=lambda _: range(topics), against=lambda *_: gaps)
+    said = verdict(comparison, ROUGE, {"ours": 1.0})
     assert ("too few" in said) == (p >= 0.05) == ("better than" not in said)
     assert "not told apart" not in said

@@ -90,6 +90,7 @@ def towns(tmp_path, wards):
     """Compares on three topics, and gives the report without its timings."""
     for town in ("Ash", "Birch", "Hill"):
         write_town(tmp_path / "towns", town)
+    (tmp_path / "towns/Ash/known-events.csv").write_text("date,pattern\n2024-01-01,bridge\n")
     failing = {"detector": "none", "ranker": {"name": "probe", "does": "fail"}}
     compare = partial(mbsum.compare, tmp_path / "towns", ["none+learner+top", failing])
 
