@@ -1,11 +1,13 @@
 """Fixtures for the whole suite. Every post in the tests was written for them."""
 
+import gc
 import os
 import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -14,9 +16,10 @@ import mbsum
 from mbsum.cli import main
 from mbsum.plugin.registry import installed
 from mock_services.chat import MockChat
+from shallow_model import ShallowModel
 
 # Tests run side by side, and idle threads of one would spin on another's core.
-os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
 for name in [name for name in os.environ if name.startswith("MBSUM_LLM_")]:
     del os.environ[name]  # A developer's own server is never asked.
 
@@ -24,6 +27,12 @@ settings.register_profile(
     "repeatable", derandomize=True, deadline=None, max_examples=25, database=None
 )
 settings.load_profile("repeatable")
+
+
+def pytest_collection_finish():
+    """Or the garbage collector would go through every library's objects again and again."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)
@@ -34,9 +43,17 @@ def own_settings_folder(tmp_path_factory, monkeypatch):
     return folder
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
+def shallow_judge():
+    """For a module that is not about the judge's reading, which would take most of its time."""
+    model = ShallowModel()
+    with patch("mbsum_editor.judge.judge._transformer", lambda: model):
+        yield
+
+
+@pytest.fixture(scope="module")
 def sample():
-    """The bundled topic, read and tokenised once."""
+    """The bundled topic. It keeps a judge's answers, so each module has its own."""
     return mbsum.read_topics(mbsum.SAMPLE)[0]
 
 

@@ -30,6 +30,8 @@ from mbsum import Pipeline
 from mbsum.plugin.registry import installed
 from mock_services import MockBluesky, MockMastodon
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 OTHER_PAGES = [ROOT / "CHANGELOG.md", *sorted(ROOT.glob("plugins/*/*/README.md"))]

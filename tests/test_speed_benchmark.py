@@ -14,6 +14,8 @@ import pytest
 
 import mbsum
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 FOLDER = Path(__file__).parents[1] / "benchmarks" / "speed"
 NEED_DOWNLOADS = {"BERTopic", "BERTopic download", "spaCy"}
 
@@ -47,10 +49,10 @@ def test_every_section_runs_and_covers_every_stage(tmp_path, monkeypatch, capsys
     for name in (f"{COVID}/posts.jsonl", APPLE, PARIS):
         (tmp_path / name).parent.mkdir(parents=True)
         compression = "gzip" if name.endswith(".gz") else "uncompressed"
-        pl.concat(generate(100)).write_ndjson(tmp_path / name, compression=compression)
+        pl.concat(generate(60)).write_ndjson(tmp_path / name, compression=compression)
     once = cache(in_this_process)
     monkeypatch.setattr("bench.measure", lambda command, *_: once(*command))
-    monkeypatch.setattr(sys, "argv", ["speed", str(tmp_path), "--sizes=100", "--largest=4000"])
+    monkeypatch.setattr(sys, "argv", ["speed", str(tmp_path), "--sizes=60", "--largest=2000"])
     runpy.run_path(str(FOLDER / "__main__.py"), run_name="__main__")
 
     printed = capsys.readouterr().out

@@ -38,7 +38,9 @@ class Answers:
         self, judge: CheckedJudge, posts: Posts, leads: Ints, mask: Callable[[str], str]
     ) -> None:
         self._judge, self._posts, self._leads, self._mask = judge, posts, leads, mask
-        self._readings: dict[int, Any] = {}
+        self._places = np.full(len(leads), -1, np.int32)
+        """Each text's row in the columns of the reading so far."""
+        self._columns: list[Floats] = []
         self._relations: dict[tuple[int, int], Floats] = {}
         self._checks: dict[tuple[int, int], Floats] = {}
         self._headings: dict[int, str | None] = {}
@@ -49,15 +51,18 @@ class Answers:
         return type(self), (self._judge, self._posts, self._leads, self._mask)
 
     def read(self, texts: Ints) -> Reading:
-        def ask(new: list[int]) -> Iterable[Any]:
-            found = self._judge.read(self.texts(self._leads[new]))
-            assert found.vectors is not None
-            return zip(found.probabilities, found.news, found.worth, found.vectors, strict=True)
-
         if not len(texts):
             return Reading(np.zeros((0, len(PostKind))), np.zeros(0), np.zeros(0), np.zeros((0, 0)))
-        rows = self._answered(self._readings, texts.tolist(), ask)
-        return Reading(*map(np.array, zip(*rows, strict=True)))
+        with self._asking:
+            if new := [*dict.fromkeys(texts[self._places[texts] < 0].tolist())]:
+                found = self._judge.read(self.texts(self._leads[new]))
+                assert found.vectors is not None
+                added = [found.probabilities, found.news, found.worth, found.vectors]
+                known = self._columns or [np.asarray(each)[:0] for each in added]
+                self._columns = list(map(np.concatenate, zip(known, added, strict=True)))
+                self._places[new] = len(known[0]) + np.arange(len(new))
+            places = self._places[texts]
+            return Reading(*(column[places] for column in self._columns))
 
     def relate(self, these: Ints | int, those: Ints | int) -> Floats:
         """Pairs × `Relation`: how the later text of each pair stands to the earlier one."""

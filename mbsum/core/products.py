@@ -38,6 +38,18 @@ def row_products(rows: Sparse, profiles: Sparse, chosen: Ints) -> Floats:
     return _row_products(_cells(members), _cells(rows), _cells(profiles), rows.shape[1])
 
 
+def products_between(rows: Sparse, these: Ints, those: Ints) -> Floats:
+    """``rows[these] @ rows[those].T`` as an array. SciPy takes longer to pick out a few rows."""
+    ends = (np.array(each, np.int64) for each in (these, those))
+    return _products_between(_cells(rows), rows.shape[1], *ends)
+
+
+def sum_of_rows(rows: Sparse, chosen: Ints, weights: Floats) -> Floats:
+    """``weights @ rows[chosen]``, likewise."""
+    picked = np.array(chosen, np.int64), np.array(weights, np.float32)
+    return _sum_of_rows(_cells(rows), rows.shape[1], *picked)
+
+
 def centroid_cosines(vectors: Sparse, groups: Ints, weights: Floats | None = None) -> Floats:
     """Each unit row's cosine with the weighted mean of its group, or 0 if its group is -1."""
     members = membership(groups, groups.max(initial=0) + 1)
@@ -91,3 +103,27 @@ def _row_products(members: _Cells, rows: _Cells, profiles: _Cells, width: int) -
         for cell in range(profile_edges[group], profile_edges[group + 1]):
             profile[profile_columns[cell]] = 0
     return products
+
+
+@compiled
+def _products_between(rows: _Cells, width: int, these: Ints, those: Ints) -> Floats:
+    edges, columns, values = rows
+    products, dense = np.zeros((len(these), len(those)), np.float32), np.zeros(width, np.float32)
+    for across, second in enumerate(those):
+        for cell in range(edges[second], edges[second + 1]):
+            dense[columns[cell]] += values[cell]
+        for down, first in enumerate(these):
+            for cell in range(edges[first], edges[first + 1]):
+                products[down, across] += values[cell] * dense[np.uint32(columns[cell])]
+        for cell in range(edges[second], edges[second + 1]):
+            dense[columns[cell]] = 0
+    return products
+
+
+@compiled
+def _sum_of_rows(rows: _Cells, width: int, chosen: Ints, weights: Floats) -> Floats:
+    (edges, columns, values), total = rows, np.zeros(width, np.float32)
+    for place, row in enumerate(chosen):
+        for cell in range(edges[row], edges[row + 1]):
+            total[np.uint32(columns[cell])] += weights[place] * values[cell]
+    return total

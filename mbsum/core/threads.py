@@ -12,7 +12,7 @@ _Result = TypeVar("_Result")
 
 def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """The results in order. Polars' limit on threads holds here too."""
-    if len(items) < 2:
+    if min(len(items), pl.thread_pool_size()) < 2:
         return list(map(work, items))
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(work, items))

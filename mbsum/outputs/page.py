@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -49,6 +50,7 @@ def as_fragment(result: Result) -> str:
     return environment(result.zone).get_template("notebook.html").render(result=result)
 
 
+@cache
 def environment(zone: ZoneInfo, *folders: Path) -> jinja2.Environment:
     """The page's templates, and any in these folders that build on them."""
     pages = templating.environment(*folders)

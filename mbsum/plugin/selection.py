@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mbsum.core.arrays import Bools, Floats, Ints, dense_row
+from mbsum.core.arrays import Bools, Floats, Ints
 from mbsum.core.budget import Budget
 from mbsum.core.corpus import Corpus
 from mbsum.core.judge import Reading, Relation
 from mbsum.core.kinds import PostKind
 from mbsum.core.picks import NO_EDITS, Edits, Pick
+from mbsum.core.products import products_between
 from mbsum.plugin.claims.follow_ups import (
     FOLLOW_UP_DAYS,
     PROBABLE,
@@ -66,7 +67,6 @@ class Selection:
         self.told: list[int] = []
         """The texts whose news is settled: those chosen, candidates or not, and those dropped."""
         self._corpus, self._budget, self._too_similar = corpus, budget, too_similar
-        self._words = corpus.tfidf[self.texts]
         self._places = {text: place for place, text in enumerate(self.texts.tolist())}
         self._reasons: dict[int, str | None] = {}
         self._last_words: dict[int, int] = {}
@@ -249,8 +249,7 @@ class Selection:
             self._close_near_copies(text)
 
     def _cosines(self, text: int) -> Floats:
-        cosines: Floats = self._words @ dense_row(self._corpus.tfidf, text)
-        return cosines.round(5)
+        return products_between(self._corpus.tfidf, self.texts, np.array([text]))[:, 0].round(5)
 
     def _close_near_copies(self, text: int) -> None:
         self.is_open &= self._cosines(text) <= self._too_similar
@@ -265,7 +264,7 @@ class Selection:
     def _repeated(self, text: int, *, surely: bool = False) -> int | None:
         """The told text whose news this one gives again."""
         corpus, told = self._corpus, np.array(self.told, np.int64)
-        cosines = (corpus.tfidf[told] @ dense_row(corpus.tfidf, text)).round(5)
+        cosines = products_between(corpus.tfidf, told, np.array([text]))[:, 0].round(5)
         near_copies = nearest(told, cosines * (cosines > self._too_similar), _COMPARED)
         if corpus.judge.is_none:
             return int(near_copies[0]) if len(near_copies) else None

@@ -8,7 +8,10 @@ import pytest
 import mbsum
 from streams import records
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    pytest.mark.usefixtures("shallow_judge"),
+]
 
 STAGES = [
     pytest.param(

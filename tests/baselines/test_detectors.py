@@ -13,6 +13,8 @@ from mbsum_baselines.detectors.hiscovery import Events, fit
 from mbsum_baselines.detectors.kmeans import spherical_kmeans
 from streams import START, corpus_of, episode_f1
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 DETECTORS = ["kmeans", "hiscovery", "dtm"]
 
 
@@ -34,8 +36,8 @@ def planted(*episodes, size=80):
 
 
 def detect(corpus, name, seed=0, **options):
-    detector = {"name": name, **options}
-    return mbsum.run(corpus, detector=detector, ranker="random", composer="top", seed=seed).episodes
+    config = mbsum.Config.load({"detector": {"name": name, **options}, "seed": seed})
+    return mbsum.Pipeline(config).detect(corpus)
 
 
 @pytest.mark.parametrize("name", DETECTORS)

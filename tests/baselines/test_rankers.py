@@ -19,6 +19,8 @@ from mbsum_baselines.rankers.tpm import pick_greedily
 from mbsum_baselines.rankers.walks import divrank
 from streams import START, corpus_of
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 
 def scores(corpus, ranker, labels=None, seed=0, **options):
     labels = np.zeros(len(corpus), int) if labels is None else labels

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import mbsum
+from mbsum.core.products import products_between, sum_of_rows
 from mbsum.core.text import tokenising
 from mbsum.core.text.pieces import Pieces
 
@@ -59,6 +60,12 @@ def test_products_equal_dense_ones(seed):
     assert mbsum.row_sums(members, rows).toarray() == pytest.approx((members @ rows).toarray())
     expected = (rows.toarray() * profiles.toarray()[chosen]).sum(axis=1) * (chosen >= 0)
     assert mbsum.row_products(rows, profiles, chosen) == pytest.approx(expected)
+
+    dense, rng = rows.toarray(), np.random.default_rng(seed)
+    these, those, weights = *rng.integers(len(dense), size=(2, 5)), rng.random(5)
+    between = dense[these] @ dense[those[:3]].T
+    assert products_between(rows, these, those[:3]) == pytest.approx(between, abs=1e-5)
+    assert sum_of_rows(rows, these, weights) == pytest.approx(weights @ dense[these], abs=1e-5)
 
 
 def test_sizes_that_do_not_fit_are_refused_before_a_loop_reads_past_them():

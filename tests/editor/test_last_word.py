@@ -39,7 +39,7 @@ def known_miss(*values):
     return pytest.param(*values, marks=pytest.mark.xfail(reason="The judge misreads this pair."))
 
 
-def entries(*news, composer="coverage", chatter=400, **options):
+def entries(*news, composer="coverage", chatter=200, **options):
     # The others take their order from a ranker alone, so they get one that likes what is copied.
     stages = {} if composer == "coverage" else {"ranker": "user", "detector": "none"}
     posts = amid_chatter(*news, chatter=chatter)

@@ -12,6 +12,8 @@ import mbsum
 from mbsum_event_structure_em.structures.observations import author_pools
 from streams import corpus_of, records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 PLACES = ["north", "south", "east", "west", "old", "new"]
 FLOOD = [
     f"London was evacuated after the river flooded {a} {b}"

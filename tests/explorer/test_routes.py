@@ -15,6 +15,8 @@ from mbsum.explorer.jobs import Jobs, Pending
 from mbsum.explorer.structures import structures_in
 from mbsum.testing import awkward_streams
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 START, END = (int(datetime(2024, 11, day, tzinfo=UTC).timestamp()) for day in (6, 9))
 
 

@@ -26,6 +26,8 @@ from exports import (
 from mbsum.core import limits
 from mbsum.inputs.containers import json_values, plain_text, rows
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 RECORDS = [{"id": str(n), "text": f"Año {n}, más", "author": "ana"} for n in range(6)]
 CSV, LINES = table(*RECORDS), lines(*RECORDS)
 

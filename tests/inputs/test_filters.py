@@ -7,6 +7,8 @@ import pytest
 
 import mbsum
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 POSTS = [
     {"id": id, "time": time, "author": author, "lang": lang, "text": text}
     for id, time, author, lang, text in [
@@ -121,5 +123,6 @@ def test_inspect_says_when_a_zone_is_assumed():
 
 def test_the_command_takes_the_filters(write, cli):
     flags = ["--since", "2024-03", "--lang", "es", "--detector", "none", "--ranker", "centroid"]
+    flags += ["--judge", "none"]
     result = cli("run", "-", *flags, "--format", "json", input=write("p", POSTS).read_text())
     assert [entry["id"] for entry in json.loads(result.stdout)["entries"]] == ["c"]

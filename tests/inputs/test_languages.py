@@ -10,6 +10,8 @@ import mbsum
 from exports import TIME
 from mbsum.core.budget import count_words
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 # Two stories' words, and words of grammar.
 LANGUAGES = {
     "es": (

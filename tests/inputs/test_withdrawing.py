@@ -24,6 +24,8 @@ from exports import (
 )
 from partitioned import assert_partitions_hold_the_same
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 SECRET, GONE, NEXT = "secret", tweet_id(counter=78), tweet_id(counter=79)
 LATER = "2024-03-06T00:00:00.000Z"
 KEPT = {"id": "kept", "text": TEXT}

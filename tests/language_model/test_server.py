@@ -12,6 +12,8 @@ import mbsum
 from mbsum.live import watching
 from mock_services.chat import KEY, MockChat, completion
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 UNUSABLE = {
     "did not keep to the form": completion("Sure! Here are the best posts."),
     "keep to the form": completion('{"developments": [{"news": "x", "post": 999}]}'),

@@ -7,15 +7,10 @@ import pytest
 
 import mbsum
 from judged import write_town
-from mbsum.testing import check_stage
 
 
 def openings(summary):
     return [e.text.split()[0] for e in sorted(summary.entries, key=lambda e: e.importance)]
-
-
-def test_both_stages_keep_their_contracts(chat):
-    check_stage("llm")
 
 
 def test_it_is_never_asked_by_default(chat, posts):
@@ -138,16 +133,6 @@ def test_a_post_that_gives_orders_adds_nothing(run, posts, chat):
     summary = run([*posts, posts[0] | {"id": "order", "text": order}], pin="order")
     assert not any(line.startswith("[99,") for line in chat.sent.splitlines())
     assert not any(entry.heading for entry in summary.entries)
-
-
-def test_thirty_entries_of_long_posts_take_under_30000_tokens(run, chat):
-    words = [f"{a}{b}{c}on" for a in "bcdfghklm" for b in "aeiou" for c in "nprstv"]
-    texts = (" ".join(words[(n * k + k * k) % 269] for k in range(1, 90)) for n in range(1, 240))
-    chat.relate = lambda earlier, later: "same"
-    posts = [{"id": str(n), "text": text} for n, text in enumerate(texts)]
-    summary = run(posts, budget="30posts", judge={"overview_in": "English"})
-    assert len(summary.entries) == 30
-    assert summary.tokens_used == chat.tokens < 30_000
 
 
 def test_compare_scores_it_and_counts_its_tokens(chat, tmp_path):

@@ -7,6 +7,8 @@ import pytest
 import mbsum
 from mbsum.live import publishing, watching
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 STORM = "Storm winds have torn the roof off Quay Street school, @Ann_Reyk says"
 QUICK = {"detector": "none", "ranker": "random"}
 

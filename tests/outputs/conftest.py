@@ -7,12 +7,12 @@ MARKUP = '<script>document.title="ran"</script><img src=//host.invalid/a onerror
 CONTROLS = "\x1b]0;title\x07\x9b31m\u202e"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def timeline(sample):
     return mbsum.run(sample.corpus)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def awkward():
     """Every post is an entry, and each could break some format."""
     posts = records(

@@ -16,6 +16,8 @@ from mbsum.outputs.chart import Chart
 from mbsum.pipeline.volume import Volume
 from streams import START, planted
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 ZERO = START.timestamp()
 ZONES = ["UTC", "Asia/Kathmandu", "Europe/London", "America/Sao_Paulo"]
 

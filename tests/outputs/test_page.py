@@ -13,6 +13,8 @@ from mbsum.testing import awkward_streams
 from scripted import register
 from streams import planted, records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 
 def words_of(html):
     return unescape(re.sub("<[^>]*>", "", html))

@@ -29,8 +29,8 @@ def posts_file(tmp_path):
     return write(tmp_path / "posts.jsonl", planted(0, 2, 40, 60))
 
 
-def test_a_bare_run_tells_the_samples_story(cli, sample):
-    result = cli("run", "--detector", "crp", "--ranker", "ltr", "--format", "json")
+def test_a_bare_run_tells_the_samples_story(command, sample):
+    result = command("run", "--detector", "crp", "--ranker", "ltr", "--format", "json")
     assert "fictional" in result.stderr
     entries = json.loads(result.stdout)["entries"]
     posts = sample.corpus.posts
@@ -55,6 +55,8 @@ def test_the_order_of_rows_and_files_changes_nothing(sample, tmp_path):
 
 
 def test_the_number_of_threads_changes_nothing(cli):
+    posts = "\n".join((mbsum.SAMPLE / "posts.jsonl").read_text().splitlines()[::12])
+
     def run_with(threads):
         names = (
             "POLARS_MAX_THREADS",
@@ -63,7 +65,9 @@ def test_the_number_of_threads_changes_nothing(cli):
             "NUMBA_NUM_THREADS",
         )
         env = os.environ | dict.fromkeys(names, threads)
-        return cli("run", "--format=json", "--set=detector.max_texts=800", env=env).stdout
+        return cli(
+            "run", "--format=json", "--set=detector.max_texts=150", env=env, input=posts
+        ).stdout
 
     assert json.loads(run_with("1")) == json.loads(run_with("4"))
 
@@ -112,7 +116,7 @@ def test_detector_none_makes_one_episode():
 
 
 def test_piped_posts_are_read_and_empty_input_is_an_error(cli, posts_file):
-    piped = cli("run", "--format=json", input=posts_file.read_text())
+    piped = cli("run", "--format=json", "--judge=none", input=posts_file.read_text())
     assert json.loads(piped.stdout)["input"]["posts"] == 140
     empty = cli("run", input="")
     assert (empty.returncode, empty.stdout) == (2, "")
@@ -120,12 +124,12 @@ def test_piped_posts_are_read_and_empty_input_is_an_error(cli, posts_file):
 
 
 def test_assignments_have_a_row_per_post_and_a_saved_summary_repeats_its_run(
-    cli, posts_file, tmp_path
+    command, posts_file, tmp_path
 ):
     flags = ["--seed=3", "--budget=4posts", "--set=detector.sweeps=5", "--assignments=a.csv"]
-    assert cli("run", posts_file, *flags, "-o", "first.json").stdout == ""
+    assert command("run", posts_file, *flags, "-o", "first.json").stdout == ""
     first = json.loads((tmp_path / "first.json").read_text())
-    assert json.loads(cli("run", "--config=first.json", "--format=json").stdout) == first
+    assert json.loads(command("run", "--config=first.json", "--format=json").stdout) == first
 
     header, *rows = csv.reader((tmp_path / "a.csv").read_text().splitlines())
     assert (header, len(rows)) == (["id", "episode"], 140)

@@ -9,6 +9,8 @@ from mbsum.core.budget import count_words
 from mbsum.plugin.registry import installed
 from streams import corpus_of
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 POSTS = ("Bridge closed", "Ferry late", "Trams running", "Tunnel flooded")
 
 

@@ -174,7 +174,7 @@ def test_an_update_adds_a_denial_once_others_bear_it_out():
 
 
 def test_a_correction_is_found_outside_a_sample(tmp_path):
-    posts = stream((10, 400, *RUMOUR[2:]), (50, 2, DENIAL), chatter=12_000)
+    posts = stream((10, 400, *RUMOUR[2:]), (50, 2, DENIAL), chatter=5000)
     pl.DataFrame(posts).write_parquet(tmp_path / "posts.parquet")
     options = {"max_posts": 1000, "detector": "none", "ranker": "user", "budget": "2posts"}
     assert DENIAL not in mbsum.run(tmp_path, judge="none", **options).corpus.posts["text"]

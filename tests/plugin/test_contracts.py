@@ -10,6 +10,8 @@ import mbsum
 from judged import write_town
 from mbsum.testing import check_stage
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 BUNDLED = [stage for stage in mbsum.plugins() if stage.source.startswith("mbsum ")]
 POST = pl.DataFrame({"id": ["1"], "text": ["The bridge is shut"]})
 WRITERS = {

@@ -10,6 +10,8 @@ import mbsum
 from mbsum_sleeping_experts.ranker import SleepingExperts
 from streams import records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 NAME = "sleeping-experts"
 
 

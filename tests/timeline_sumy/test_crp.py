@@ -11,6 +11,8 @@ from mbsum_timeline_sumy.crp.observations import Observations
 from mbsum_timeline_sumy.crp.sampler import Sampler
 from streams import START, episode_f1, planted, truth_of
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 
 def detect(posts, **options):
     corpus = mbsum.Corpus(mbsum.read(posts))

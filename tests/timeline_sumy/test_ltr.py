@@ -15,6 +15,8 @@ from mbsum_timeline_sumy.ltr.ranker import LtrRanker
 from mbsum_timeline_sumy.ltr.trees import Trees
 from streams import corpus_of, planted, records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 
 def one_episode(corpus):
     return mbsum.Episodes.from_labels(corpus, np.zeros(len(corpus), int))

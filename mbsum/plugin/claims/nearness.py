@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from mbsum.core.arrays import Bools, Floats, Ints
 from mbsum.core.corpus import Corpus
+from mbsum.core.products import products_between, sum_of_rows
 
 _LEAST_COSINE, _DAY = 0.1, 86_400
 SOME_NEWS = 0.1
@@ -17,7 +18,7 @@ intercept. The judge's training fits them."""
 def near_in_words(corpus: Corpus, text: int, days: float) -> tuple[Ints, Floats]:
     """The other texts within so many days that share telling words with it, and their cosines."""
     cells = slice(*corpus.tfidf.indptr[text : text + 2])
-    cosines = corpus.tfidf.data[cells] @ corpus.postings[corpus.tfidf.indices[cells]]
+    cosines = sum_of_rows(corpus.postings, corpus.tfidf.indices[cells], corpus.tfidf.data[cells])
     cosines[text] = 0
     near = np.flatnonzero(cosines > _LEAST_COSINE)
     near = near[is_within(corpus, near, text, days)]
@@ -43,7 +44,7 @@ def likeness(corpus: Corpus, these: Ints, those: Ints) -> Floats:
 
 def signs_of_likeness(corpus: Corpus, these: Ints, those: Ints) -> tuple[Floats, Floats, Floats]:
     left, right = (_news_vectors(corpus, texts) for texts in (these, those))
-    words = (corpus.tfidf[these] @ corpus.tfidf[those].T).toarray()
+    words = products_between(corpus.tfidf, these, those)
     first, second = (corpus.clock.bins[corpus.leads[texts]] for texts in (these, those))
     is_dated = np.maximum.outer(first, second) < corpus.clock.size
     return left @ right.T, words, np.log1p(np.abs(first[:, None] - second) * is_dated)

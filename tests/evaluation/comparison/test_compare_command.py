@@ -4,6 +4,8 @@ import pytest
 
 import mbsum
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 
 @pytest.fixture
 def command(command, spy, towns):

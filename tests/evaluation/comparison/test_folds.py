@@ -7,6 +7,8 @@ import pytest
 import mbsum
 from judged import write_town
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 LEARNER = "slices+learner+top"
 
 

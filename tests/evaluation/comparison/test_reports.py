@@ -14,6 +14,8 @@ from mbsum.evaluation.comparison.measures import ROUGE
 from mbsum.evaluation.reports.captions import verdict
 from mbsum.evaluation.statistics import Difference, holm
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 MARKUP = '<script>alert(1)</script> "onload=x \x1b[31m \u202e bridge closed'
 NAME = r"=1+1 <b>a|b</b> 50% \input{x}_"
 FORMATS = ("text", "markdown", "latex", "html", "csv", "json", "sheet")

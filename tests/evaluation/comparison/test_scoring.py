@@ -7,6 +7,8 @@ import pytest
 import mbsum
 from judged import write_topic, write_town
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 GOOD = {"detector": "none", "ranker": "early", "composer": "top"}
 BAD = GOOD | {"ranker": {"name": "early", "sign": -1}}
 

@@ -63,14 +63,14 @@ def test_the_order_of_rows_does_not_matter(posts, groups):
     assert again.render("json") == groups.render("json")
 
 
-def test_a_saved_run_repeats_and_its_outputs_are_not_read_as_posts(cli, tmp_path, posts):
+def test_a_saved_run_repeats_and_its_outputs_are_not_read_as_posts(command, tmp_path, posts):
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "a.jsonl").write_text("\n".join(json.dumps(p, default=str) for p in posts))
     first = mbsum.run(tmp_path / "in", group_by="Ward", **QUICK)
     for suffix in ("txt", "md", "json", "csv", "html"):
         first.save(tmp_path / "in" / f"out.{suffix}")
     (tmp_path / "in" / "episodes.csv").write_text(assignments_csv(first))
-    done = cli("run", "--config", "in/out.json", "--format", "json", "--assignments", "a.csv")
+    done = command("run", "--config", "in/out.json", "--format", "json", "--assignments", "a.csv")
     assert done.stdout == first.render("json", folder=tmp_path)
     assert (tmp_path / "a.csv").read_text().startswith("id,episode,group\n")
 

@@ -129,11 +129,13 @@ def test_a_cluster_without_workers_and_a_lost_scheduler_are_errors(wards, monkey
         scheduler.wait()
 
 
-def test_an_address_where_nothing_listens_is_one_line(cli):
+def test_an_address_where_nothing_listens_is_one_line(command):
     with socket.socket() as taken:
         taken.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{taken.getsockname()[1]}"
-        done = cli("run", mbsum.SAMPLE, "--group-by", "lang", "--ranker=user", "--dask", address)
+        done = command(
+            "run", mbsum.SAMPLE, "--group-by", "lang", "--ranker=user", "--dask", address
+        )
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.splitlines()[-1].startswith(f"Error: No Dask scheduler answers at {address}")
     assert "Traceback" not in done.stderr

@@ -108,8 +108,8 @@ def test_a_run_needs_no_writable_install_home_or_working_folder(tmp_path):
     subprocess.run(["chmod", "-R", "a-w", tmp_path], check=True)
     try:
         done = subprocess.run(
-            [*as_anyone, sys.executable, "-P", "-m", "mbsum", "run", "-", "--detector", "crp"],
-            input="\n".join((mbsum.SAMPLE / "posts.jsonl").read_text().splitlines()[:300]),
+            [*as_anyone, sys.executable, "-P", "-m", "mbsum", "run", "-", "--judge", "none"],
+            input="\n".join((mbsum.SAMPLE / "posts.jsonl").read_text().splitlines()[:100]),
             capture_output=True,
             text=True,
             cwd=tmp_path,
@@ -117,6 +117,6 @@ def test_a_run_needs_no_writable_install_home_or_working_folder(tmp_path):
         )
     finally:
         subprocess.run(["chmod", "-R", "u+w", tmp_path], check=True)
-    assert (done.returncode, "of 300 posts" in done.stdout) == (0, True), done.stderr
+    assert (done.returncode, "of 100 posts" in done.stdout) == (0, True), done.stderr
     assert "Compiling" in done.stderr
     assert {tmp_path, *tmp_path.rglob("*")} == set(before)

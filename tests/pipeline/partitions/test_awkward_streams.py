@@ -9,6 +9,8 @@ import mbsum
 from exports import lines
 from streams import START
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 QUICK = {"detector": "none", "ranker": "user", "composer": "top", "budget": "1post"}
 QUICK |= {"max_posts": 1000, "jobs": 1}
 NEWS = "The harbour bridge has collapsed and police have closed the coast road"

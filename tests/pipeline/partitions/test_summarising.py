@@ -150,8 +150,8 @@ def test_a_sampled_summary_can_be_edited(summary, posts):
     assert len({*others} - ids) <= 2
 
 
-def test_assignments_on_the_command_line_cover_every_post(cli, tmp_path):
+def test_assignments_on_the_command_line_cover_every_post(command, tmp_path):
     stages = "--detector=none", "--ranker=random", "--composer=top", "--budget=1post"
-    done = cli("run", "--max-posts=1000", *stages, "--assignments=each.csv")
+    done = command("run", "--max-posts=1000", *stages, "--assignments=each.csv")
     assert done.returncode == 0
     assert pl.read_csv(tmp_path / "each.csv").height == len(mbsum.read(mbsum.SAMPLE))
