@@ -169,6 +169,8 @@ def check_without_running(words):
         check_without_running(words[:-1])
     elif words[0] == "mbsum":
         COMMANDS[words[1]].make_context(words[1], words[2:])
+    elif words[0] == "python" and "python" in words[1:]:
+        check_without_running(words[words.index("python", 1) :])
     elif words[0] == "python" and words[1] != "-m":
         script = ROOT / words[1]
         source = (script / "__main__.py" if script.is_dir() else script).read_text("utf-8")

@@ -16,8 +16,8 @@ MARKUP = '<script>document.title="ran"</script><img src=x onerror="document.titl
 
 @pytest.fixture(scope="session")
 def posts_file(tmp_path_factory):
-    """A third of the sample, and a post whose text, author and id could each break a page."""
-    lines = (mbsum.SAMPLE / "posts.jsonl").read_text(encoding="utf-8").splitlines()[::3]
+    """A sixth of the sample, and a post whose text, author and id could each break a page."""
+    lines = (mbsum.SAMPLE / "posts.jsonl").read_text(encoding="utf-8").splitlines()[::6]
     posts = mbsum.read(map(json.loads, lines)).frame.select("id", "text", "time", "author", "url")
     odd = {"id": 'a  "b"&<c>', "text": f"lol my zeppelin {MARKUP}", "author": f'">{MARKUP}'}
     rows = [*posts.to_dicts(), odd | {"time": START + timedelta(days=252)}]

@@ -1,7 +1,11 @@
+import pytest
+
 import mbsum
 from mbsum.explorer.journal import Changes, Journal
 from mbsum.explorer.session import Session
 from mbsum.explorer.streams import Collection, View
+
+pytestmark = pytest.mark.usefixtures("shallow_judge")
 
 
 def test_it_goes_on_from_an_updated_summary(posts_file, tmp_path):

@@ -19,6 +19,8 @@ from mbsum.live import folders, watching
 from mbsum.live.history import Arrived, History, as_held
 from mock_services import LOGIN_VARIABLES, MockMastodon, wait_until
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 STORM = "Storm winds have torn the roof off Quay Street school, police say"
 
 

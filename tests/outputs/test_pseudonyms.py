@@ -7,6 +7,8 @@ import mbsum
 from mbsum.core.masking import Mask
 from streams import planted, records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 SECRETS = "zq|1764000000000|https?:|example"
 """Every handle, link, id and path in the stream below holds one of these."""
 LEAKY = """

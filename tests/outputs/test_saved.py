@@ -7,6 +7,8 @@ import pytest
 
 import mbsum
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 FORMATS = ["text", "markdown", "csv", "json", "html"]
 RELEASED = Path(__file__).parents[1] / "released" / "run" / "summary.json"
 

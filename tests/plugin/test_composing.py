@@ -8,6 +8,8 @@ import mbsum
 from mbsum.plugin.registry import installed
 from streams import records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 PLUGIN = """
 import numpy as np
 import mbsum

@@ -31,11 +31,10 @@ WRITERS = {
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     "name",
-    [
-        stage.name
-        for stage in BUNDLED
-        if stage.kind not in ("reader", "source", "measure") and stage.name != "llm"
-    ],
+    sorted(
+        {stage.name for stage in BUNDLED if stage.kind not in ("reader", "source", "measure")}
+        - {"llm"}
+    ),
 )
 def test_bundled_stage(name):
     check_stage(name)

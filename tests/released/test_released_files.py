@@ -18,6 +18,8 @@ import mbsum
 from mbsum.plugin.configured import ConfiguredStage
 from mbsum.plugin.options import Choice
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 HERE = Path(__file__).parent
 TRAINED_ON = 1400
 MODELS = ["ltr", "sleeping-experts", "blend"]

@@ -7,6 +7,8 @@ from mbsum_sleeping_experts.chains import Action, Chains
 from mbsum_sleeping_experts.patterns import Patterns
 from streams import START, corpus_of
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 NEWS = "Harbour bridge closed after a crane fell across both lanes"
 SOURCE = {"text": NEWS, "author": "desk"}
 

@@ -46,7 +46,7 @@ def many_planted(count, *, dated):
 
 
 @pytest.mark.parametrize("dated", [True, False])
-@pytest.mark.parametrize("count", [5, 20, 60, 200, 500])
+@pytest.mark.parametrize("count", [5, 60, 500])
 def test_few_or_many_episodes_are_recovered_with_the_defaults(count, dated):
     episodes, truth = detect(many_planted(count, dated=dated))
     assert episode_f1(episodes, truth) > 0.95

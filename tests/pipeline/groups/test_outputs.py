@@ -13,6 +13,8 @@ import mbsum
 from mbsum.outputs.tables import assignments_csv
 from streams import planted, records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 QUICK = {"detector": "none", "ranker": "popularity", "composer": "top"}
 FORMATS = ("text", "markdown", "json", "csv", "html")
 

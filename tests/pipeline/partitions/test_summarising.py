@@ -12,6 +12,8 @@ import mbsum
 from exports import lines
 from streams import planted, records
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 STAGES = {"budget": "5posts", "max_posts": 3000, "jobs": 1}
 NEWS = "The harbour bridge has collapsed and police have closed the coast road"
 
