@@ -49,7 +49,8 @@ def topped_up(corpus: Corpus, rows: Sequence[int], budget: Budget) -> Ints:
         best = int(np.where(is_open, (merit - _LIKENESS * nearest).round(4), -np.inf).argmax())
         chosen.append(best)
         is_open[best], nearest = False, np.maximum(nearest, likeness[best])
-    return pool.rows[np.array(chosen, np.int64)]
+    found: Ints = pool.rows[np.array(chosen, np.int64)]
+    return found
 
 
 def candidates_at(corpus: Corpus, rows: Sequence[int]) -> list[Candidate]:
