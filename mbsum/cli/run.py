@@ -39,11 +39,9 @@ def run(
     ] = None,
     format: flags.Format = None,
     output: Annotated[
-        Path,
-        Option(
-            "--output", "-o", metavar="FILE", show_default=False, help="Write the summary here."
-        ),
-    ] = STANDARD,
+        list[Path] | None,
+        Option("--output", "-o", metavar="FILE", help="Write the summary here. Repeat for more."),
+    ] = None,
     assignments: Annotated[
         Path | None, Option(metavar="FILE", help="Also write each post's episode, as CSV.")
     ] = None,
@@ -69,12 +67,12 @@ def run(
         names, earlier = inputs or chosen.found_input(piped=_is_piped()), []
         names = names or ["-" if _is_piped() else str(console.sample("input"))]
     read_files = flags.files_of([*names, *earlier]) + flags.files_behind([chosen], [config], plugin)
-    check_outputs(filter(None, [output, assignments]), read_files)
-    format = FORMATS.choose(output, format)
+    check_outputs(filter(None, [*(output or [STANDARD]), assignments]), read_files)
+    formats = {path: FORMATS.choose(path, format) for path in output or [STANDARD]}
     if update:
         # Only a summary that can be updated again may take the place of the saved one.
-        others = [assignments, *[output] * (format != "json" or chosen.pseudonymise)]
-        check_outputs(filter(None, others), [update])
+        others = [path for path, kind in formats.items() if kind != "json" or chosen.pseudonymise]
+        check_outputs(filter(None, [assignments, *others]), [update])
 
     result = mbsum.run(
         flags.sources(names) or None,
@@ -90,7 +88,7 @@ def run(
         result = replace(result, config=replace(result.config, max_posts=chosen.max_posts))
     for notice in _notices(result):
         console.say(notice)
-    results = {output: result.render(format, folder=output.parent)}
+    results = {path: result.render(kind, folder=path.parent) for path, kind in formats.items()}
     if assignments:
         from mbsum.outputs.tables import assignments_csv
 
