@@ -40,6 +40,17 @@ def test_a_link_is_shown_only_if_the_model_confirms_it(run, chat, choosing, answ
     assert [entry.superseded_by for entry in run().entries] == [link, None]
 
 
+def test_two_strangers_who_deny_in_different_words_are_linked(run, chat, posts, choosing):
+    texts = [
+        "Mayor Ilse Brandt has not resigned, the audit of the harbour fund cleared her",
+        "False report. Brandt remains mayor and will not resign over the harbour audit",
+    ]
+    denials = [{"id": t[:5], "author": t[:5], "time": posts[-1]["time"], "text": t} for t in texts]
+    chat.relate = lambda earlier, later: "contradicts"
+    choosing("Mayor", "cleared")
+    assert run([*posts, *denials]).entries[0].superseded_by in {"Mayor", "False"}
+
+
 def test_one_strangers_denial_is_not_linked_whatever_the_model_says(run, chat, posts, choosing):
     denial = {"id": "no", "time": posts[-1]["time"], "author": "stranger"}
     denial["text"] = "Mayor Ilse Brandt has not resigned, the audit of the harbour fund cleared her"

@@ -117,7 +117,9 @@ def test_detector_none_makes_one_episode():
 
 def test_every_output_is_written_in_its_own_format(command, posts_file, tmp_path):
     command("run", posts_file, "--judge=none", "-o", "a.json", "-o", "a.html")
-    assert (tmp_path / "a.html").read_text() == mbsum.Summary.load(tmp_path / "a.json").render("html")
+    assert (tmp_path / "a.html").read_text() == mbsum.Summary.load(tmp_path / "a.json").render(
+        "html"
+    )
 
 
 def test_piped_posts_are_read_and_empty_input_is_an_error(cli, posts_file):

@@ -129,6 +129,17 @@ def is_believed(corpus: Corpus, text: int, *follow_ups: int) -> bool:
     return is_backed(rows) or is_backed(supporting_rows(corpus, follow_ups[0]))
 
 
+def is_denial_believed(corpus: Corpus, text: int, denial: int) -> bool:
+    """Others who deny the same news back it up, however they word that."""
+    if is_believed(corpus, text, denial):
+        return True
+    first_report = int(supporting_texts(corpus, text)[0])
+    anywhere = FollowUps(corpus, np.zeros(0, np.int64), np.ones(len(corpus.leads), bool))
+    others = anywhere.proposals(first_report)
+    others = others[corpus.answers.relate(first_report, others)[:, Relation.CONTRADICTS] >= SURE]
+    return is_believed(corpus, text, denial, *others.tolist())
+
+
 def is_thin(corpus: Corpus, text: int) -> bool:
     """Where few give some news at all, one account's later word is the best there is."""
     return _accounts(corpus, supporting_rows(corpus, text)) <= _FEW_ACCOUNTS
@@ -140,7 +151,7 @@ def is_sure(corpus: Corpus, text: int, later: int) -> bool:
     is_update = bool(chances[0, Relation.UPDATES] > chances[0, Relation.CONTRADICTS])
     if overtaking(chances)[0] < LINKED or not _holds_in_other_words(corpus, text, later):
         return False
-    return is_update or is_believed(corpus, text, later)
+    return is_update or is_denial_believed(corpus, text, later)
 
 
 def _holds_in_other_words(corpus: Corpus, text: int, later: int) -> bool:

@@ -8,7 +8,13 @@ import numpy as np
 from mbsum.core.corpus import Corpus
 from mbsum.core.judge import Relation
 from mbsum.core.picks import Pick
-from mbsum.plugin.claims.follow_ups import FOLLOW_UP_DAYS, LINKED, RELATED, is_believed, overtaking
+from mbsum.plugin.claims.follow_ups import (
+    FOLLOW_UP_DAYS,
+    LINKED,
+    RELATED,
+    is_denial_believed,
+    overtaking,
+)
 from mbsum.plugin.claims.nearness import is_within, likeness
 
 
@@ -51,7 +57,7 @@ def _confirmed(corpus: Corpus, pairs: list[tuple[int, int]]) -> dict[int, int]:
         zip(denies, pairs, overtaking(chances), strict=True)
     ):
         if chance >= LINKED and (
-            is_believed(corpus, *corpus.text_of[[row, later]].tolist())
+            is_denial_believed(corpus, *corpus.text_of[[row, later]].tolist())
             if is_denial
             else is_undated[row] or not is_undated[later]
         ):
