@@ -42,6 +42,11 @@ def test_a_new_figure_or_name_or_any_markup_is_left_out(written):
     assert not is_grounded(written, POST)
 
 
+@pytest.mark.parametrize("written", ["a storm closed the harbour bridge", "ferry aground at Elwin"])
+def test_other_news_is_left_out_even_with_no_new_name(written):
+    assert not is_grounded(written, POST)
+
+
 def test_in_a_script_without_capitals_every_word_must_be_the_posts():
     post = "انفجار كبير في مرفأ المدينة وسقوط عشرات الجرحى"
     assert is_grounded("انفجار في مرفأ المدينة", post)

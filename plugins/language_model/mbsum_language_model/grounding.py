@@ -9,7 +9,7 @@ import regex
 from stopwordsiso import stopwords
 from unicode_rbnf import RbnfEngine
 
-_LONGEST = 400
+_LONGEST, _STEM, _OWN_WORDS = 400, 5, 0.5
 _MARKUP = regex.compile(r"[<>\[\]{}*_`|\\@＠#~=\p{Cc}]|://|\w[.．。][a-zA-Z]{2}|www\b")
 _FIGURE = regex.compile(r"\d+(?:[.,]\d+| \d{3}(?!\d))*")
 _BETWEEN_THOUSANDS = regex.compile(r"[., ](?=\d{3}(?!\d))")
@@ -24,7 +24,8 @@ def is_grounded(written: str, posts: str) -> bool:
     """A word with a capital may be a name, and so may any word in a script without capitals."""
     language, known = _language_of(posts), _words(posts)
     unknown = [word for word in _possible_names(written, language) if _folded(word) not in known]
-    return _adds_no_figure(written, posts, language) and not unknown
+    is_on_them = _share_known(written, known, language) >= _OWN_WORDS
+    return _adds_no_figure(written, posts, language) and is_on_them and not unknown
 
 
 def is_faithful(translation: str, original: str) -> bool:
@@ -46,6 +47,13 @@ def _adds_no_figure(written: str, source: str, language: str) -> bool:
     is_plain = 0 < len(written) <= _LONGEST and not _MARKUP.search(written)
     languages = {"en", language, _language_of(source)}
     return is_plain and _figures(written, {language}) <= _figures(source, languages)
+
+
+def _share_known(written: str, known: set[str], language: str) -> float:
+    """Of its telling words, by their stems. A weak model may write of another post altogether."""
+    stems, common = {word[:_STEM] for word in known}, stopwords([language, "en"])
+    telling = [_folded(w) for w in _WORD.findall(written) if w.lower() not in common]
+    return sum(word[:_STEM] in stems for word in telling) / max(len(telling), 1)
 
 
 def _possible_names(written: str, language: str) -> list[str]:
