@@ -1,6 +1,7 @@
 """One invented post, as each exporter would write it."""
 
 import csv
+import hashlib
 import io
 import json
 from datetime import UTC, datetime
@@ -158,3 +159,29 @@ EXPORTS = {
         | {"reblogs_count": 0, "favourites_count": 3}
     ),
 }
+
+
+def repository(*posts, stale=()):
+    """A CAR file of Bluesky posts. The stale ones are blocks that its tree does not reach."""
+    import libipld
+
+    blocks = {}
+
+    def stored(value):
+        data = libipld.encode_dag_cbor(value)
+        blocks[link := b"\x01\x71\x12\x20" + hashlib.sha256(data).digest()] = data
+        return link
+
+    def framed(data):
+        assert len(data) < 1 << 14
+        size = len(data)
+        return bytes([size] if size < 128 else [size & 127 | 128, size >> 7]) + data
+
+    first, entries = b"app.bsky.feed.post/k", []
+    for number, post in enumerate([*posts, *stale]):
+        key = {"p": len(first), "k": b"%d" % number} if number else {"p": 0, "k": first + b"0"}
+        entries.append({**key, "t": None, "v": stored({"createdAt": ISO, **post})})
+    tree = stored({"l": stored({"l": None, "e": entries[: len(posts)]}), "e": []})
+    header = {"roots": [stored({"did": "did:plc:ana", "data": tree})], "version": 1}
+    sections = [libipld.encode_dag_cbor(header), *(link + data for link, data in blocks.items())]
+    return b"".join(map(framed, sections))

@@ -30,6 +30,7 @@ READER_COLUMNS = {
     "deletes": "the id of a post that the record takes back",
     "closes": "an account all of whose posts the record takes back",
     "verdict": "why, if not because of a deletion; or that an earlier verdict is lifted",
+    "matter": "what it rules on, since a later verdict lifts only one on the same matter",
     "ruled_at": "when, if a later verdict can lift this one",
     "replaces": "the ids, between spaces, of versions that were edited away",
     "version_of": "what all versions and copies of a post share",

@@ -130,7 +130,7 @@ def read_file(file: File, spill: Spill | None = None, depth: int = 0) -> list[Ga
             if not source.is_archive or depth == _DEEPEST_ARCHIVE:
                 raise NoPostsError(
                     "This is in no format that mbsum reads (see mbsum plugins). "
-                    "If it is text, give its encoding, such as --encoding utf-16."
+                    "Export it as CSV or JSON. If it is text, give its --encoding."
                 )
             return _read_archive(source, spill, depth)
         except NoPostsError as refusal:

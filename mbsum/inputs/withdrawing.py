@@ -24,7 +24,7 @@ _WORDS = pl.col("text").str.replace(REPOST_PREFIX, "").str.strip_chars_end("….
 _NAMES = ("id", "repost_of", "version_of", "original_version_of")
 _NOTICES = ("deletes", "closes", "replaces")
 _RULING = (
-    *(*_NOTICES, "verdict", "ruled_at", "skipped"),
+    *(*_NOTICES, "verdict", "matter", "ruled_at", "skipped"),
     *("id", "id_rounded", "version_of", "text", "author", "original_author"),
 )
 
@@ -128,10 +128,11 @@ def quotations(posts: pl.DataFrame) -> pl.Series:
 def _standing(records: pl.DataFrame, subject: str) -> pl.DataFrame:
     """Each subject's verdict. An account can be locked and opened again, so the latest counts."""
     verdict, time = pl.col("verdict"), pl.col("ruled_at")
-    notices = records.select(subject, verdict.fill_null("deleted"), time).drop_nulls(subject)
+    notices = records.select(subject, verdict.fill_null("deleted"), "matter", time)
+    notices = notices.drop_nulls(subject)
     if notices.is_empty():
         return notices.select(subject, skipped=verdict)
-    lifted_at = time.filter(verdict == RESTORED).max().over(subject)
+    lifted_at = time.filter(verdict == RESTORED).max().over(subject, "matter")
     stands = (verdict != RESTORED) & (time >= lifted_at).fill_null(True)
     return notices.filter(stands).select(subject, skipped=verdict)
 

@@ -54,6 +54,12 @@ def mbsum_readers() -> Iterable[Stage]:
 
 
 @hookspec
+def mbsum_formats() -> Iterable[Stage]:
+    """Classes whose ``shapes`` describe what a tool exports: see `mbsum.formats`."""
+    return ()
+
+
+@hookspec
 def mbsum_describers() -> Iterable[Stage]:
     """Stages that say what episodes are about: see `mbsum.Describer`."""
     return ()

@@ -21,7 +21,7 @@ from mbsum.plugin.hookspecs import Stage
 from mbsum.plugin.options import configure
 
 Kind = Literal[
-    "detector", "ranker", "composer", "reader", "describer", "source", "judge", "measure"
+    "detector", "ranker", "composer", "reader", "format", "describer", "source", "judge", "measure"
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 HOST = "mbsum"

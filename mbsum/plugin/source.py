@@ -28,6 +28,7 @@ _HEAD = 1 << 16
 _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp1256 gb18030 cp932 cp949"
 )
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a]+")
 _STRETCH = 1 << 22
 _SUSPECT_RATIO = 100
 
@@ -137,7 +138,8 @@ class Source:
     def is_text(self) -> bool:
         """A stray byte does not make a file binary."""
         strays = self.head.count("\0") + self.head.count(UNDECODABLE)
-        return strays <= 1 + len(self.head) / 5 and not self.is_archive
+        is_binary = len(_CONTROL.findall(self.head)) > 3 + len(self.head) / 50
+        return strays <= 1 + len(self.head) / 5 and not (is_binary or self.is_archive)
 
     @property
     def suffix(self) -> str:

@@ -15,7 +15,7 @@ from mbsum.core.scores import Scores
 from mbsum.pipeline.config import Config
 from mbsum.plugin.hookspecs import Stage
 from mbsum.plugin.registry import HOST, Kind, Registered, installed
-from mbsum.testing.checks import require
+from mbsum.testing.checks import Checks, require
 from mbsum.testing.input_checks import reader_checks, source_checks
 from mbsum.testing.measure_checks import measure_checks
 from mbsum.testing.pipeline_checks import pipeline_checks
@@ -58,7 +58,11 @@ def check_stage(
 def _failures(
     origin: Registered, options: Mapping[str, Any], example: str | os.PathLike[str] | None
 ) -> Iterator[str]:
-    if origin.kind == "reader":
+    if origin.kind == "format":
+        checks: Checks = iter(
+            [("its shapes", lambda: require(origin.load().shapes, "It has none."))]
+        )
+    elif origin.kind == "reader":
         checks = reader_checks(origin, example)
     elif origin.kind == "source":
         checks = source_checks(origin, options, example)

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import mbsum
+from exports import repository
 from judged import write_town
 from mbsum.testing import check_stage
 
@@ -23,6 +24,7 @@ WRITERS = {
         'window.YTD.tweets.part0 = [{"tweet": {"id_str": "1", "full_text": "The bridge is shut",'
         ' "created_at": "Tue Mar 05 14:00:00 +0000 2024"}}]'
     ),
+    "car": lambda path: path.write_bytes(repository({"text": "The bridge is shut"})),
     "text": lambda path: path.write_text("The bridge is shut\n"),
 }
 

@@ -43,7 +43,7 @@ def choose(columns: Sequence[Column], chosen: Mapping[str, str]) -> Choice:
         fields = {f: listed for f, listed in usual.items() if f in ("author", "followers")}
         return Choice(fields | {"account": usual.get("account") or usual["id"]}, {}, True)
     if "text" not in fixed:
-        found["text"] = _text(found, free("text", "author"), chosen)
+        found["text"] = _text(found, free("text", "author", "replies"), chosen)
     if not found["text"]:
         raise names.no_text(by_name, chosen)
 
@@ -74,7 +74,8 @@ def _text(
 ) -> list[Column]:
     """A title stays a field of its own only beside a body."""
     named = found.get("text", [])
-    titles = [column for column in found.pop("title", []) if texts.is_title(column)]
+    headed = found.pop("title", [])
+    titles = [column for column in headed if texts.is_title(column)]
     if titles and named:
         found["title"] = titles[:1]
         return [column for column in named if column.kind != Kind.FLAG] or titles
@@ -83,6 +84,8 @@ def _text(
     best = texts.choose_text(named, columns)
     if titles and best:
         found["title"] = titles[:1]
+    elif best:
+        best += [column for column in headed if texts.fills_gaps(column, best[0])]
     return best or titles
 
 

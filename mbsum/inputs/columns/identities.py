@@ -8,7 +8,9 @@ from mbsum.inputs.columns import names
 from mbsum.inputs.columns.kinds import Column, Kind
 from mbsum.inputs.values.permalinks import AT_URI, parts_of
 
-_HANDLE = r"^@?(?=.*[A-Za-z])(?a:\w[\w.:-]{1,60}(?:@[\w.-]+)?)$"
+_HANDLE = r"^@?(?=.*[A-Za-z])(?a:\w[\w.:-]{1,60}(?:@[\w.-]+)?)$|^\[deleted\]$"
+_ADDRESS = r"^[^@\s]+@\S+\.\w+$"
+_REDDIT_ID = r"^t\d_\w+$"
 _ROW_NUMBERS = ("", "index", "row", "unnamed0", "x")
 _MOST = 0.6
 
@@ -78,8 +80,10 @@ def choose_author(
     named: list[Column], others: Sequence[Column], url: Column | None, is_nameless: bool
 ) -> list[Column]:
     """A handle before a display name, and the one in the permalink before any other."""
-    named = [column for column in named if column.kind not in (Kind.FLAG, Kind.STRUCTURE)]
+    named = [c for c in named if c.kind not in (Kind.FLAG, Kind.STRUCTURE)]
+    named = [column for column in named if column.share(_REDDIT_ID) < _MOST]
     free = [c for c in others if c.is_full and not names.is_of_something_else(c.name)]
+    free = [column for column in free if not _may_be_email(column)]
     hinted = [
         column
         for column in free
@@ -99,6 +103,12 @@ def choose_author(
     )
     best = next((column for tier in tiers for column in tier), None)
     return list(dict.fromkeys([best, *named])) if best else named
+
+
+def _may_be_email(column: Column) -> bool:
+    """A Mastodon handle looks the same, so only its column's name can vouch for it."""
+    is_vouched_for = re.search("handle|acct|username|screenname", names.plain(column.name))
+    return names.is_of_email(column.name) or (not is_vouched_for and column.share(_ADDRESS) > 0)
 
 
 def _looks_like_handles(column: Column, is_nameless: bool) -> bool:

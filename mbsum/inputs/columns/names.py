@@ -55,9 +55,10 @@ FIELDS = tuple(field for field in _USUAL_NAMES if field not in ("account", "seen
 """Those that the user can name a column for."""
 # Columns that mark a post as not for quoting, by the reason that they give.
 _FLAGS = {
-    "private": "visibility protected user_protected author_protected private is_private",
+    "private": """visibility privacy protected user_protected author_protected private is_private
+        is_protected is_public local_only friends_only""",
     "promoted": "promoted is_promoted is_ad sponsored",
-    "deleted": "deleted is_deleted deleted_at removed_by_category",
+    "deleted": "deleted is_deleted deleted_at removed is_removed removed_by_category",
     "withheld": "withheld_copyright withheld_scope withheld_in_countries is_withheld",
     "opted out": "noindex account_noindex labels author_labels",
 }
@@ -118,6 +119,15 @@ def is_of_account(name: str) -> bool:
 
 def is_of_collecting(name: str) -> bool:
     return bool(_OF_COLLECTING.search(plain(name)))
+
+
+def is_of_posting(name: str) -> bool:
+    """Where "timestamp" or "created" could be the scraper's or the account's."""
+    return bool(re.search("post|publi|tweet", plain(name)))
+
+
+def is_of_email(name: str) -> bool:
+    return bool(re.search("mail|correo|courriel|邮箱|メール|почта", plain(name)))
 
 
 def is_of_person(name: str) -> bool:

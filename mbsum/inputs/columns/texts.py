@@ -37,6 +37,13 @@ def is_title(column: Column) -> bool:
     return column.kind == Kind.WORDS and column.distinct >= 0.8 * len(column.filled)
 
 
+def fills_gaps(titles: Column, bodies: Column) -> bool:
+    """Whether the rows without a body have titles of their own, as Reddit's links do."""
+    alone = [title for title, body in zip(titles.cells, bodies.cells, strict=True) if not body]
+    elsewhere = {title for title, body in zip(titles.cells, bodies.cells, strict=True) if body}
+    return is_title(Column(titles.name, alone)) and elsewhere.isdisjoint(alone)
+
+
 def _is_prose(column: Column) -> bool:
     is_varied = 3 * column.distinct > len(column.filled) or column.distinct > 5
     return column.length >= _FEWEST_WORDS and is_varied and not is_of_something_else(column.name)

@@ -25,25 +25,42 @@ def choose_time(
 ) -> list[Column]:
     """The columns to take the time from, best first. An exact time beats a zoneless one."""
     first = next((column for column in named if column.filled), None)
+    if first and (posting := _posting_time(first, named, author)):
+        first, named = posting, [posting]
     if first and _exactness(first) == 2:
         return named
     rivals = [c for c in (*named, *others) if _is_time(c) and (c in named or _may_be_posting(c))]
     if first and first.kind == Kind.CLOCK:
-        return [
-            *(column for column in rivals if _exactness(column) == 2 and column in named),
-            *named,
-        ]
+        return [*(column for column in rivals if _has_clock(column) and column in named), *named]
     if first is None or (first not in rivals and first.kind != Kind.NUMBER):
         first = _likeliest(rivals, ids, author) or first
     if first is None:
         return named
-    better = [c for c in rivals if _exactness(c) > _exactness(first) and _agree(c, first)]
-    return list(dict.fromkeys([*sorted(better, key=_exactness, reverse=True), first, *named]))
+    better = [c for c in rivals if _sureness(c) > _sureness(first) and _agree(c, first)]
+    return list(dict.fromkeys([*sorted(better, key=_sureness, reverse=True), first, *named]))
+
+
+def _posting_time(first: Column, named: list[Column], author: Column | None) -> Column | None:
+    """Another of the named columns, if the first is the time of scraping or an account's age."""
+    if len(named) < 2 or not _is_time(first) or names.is_of_posting(first.name):
+        return None
+    others = [c for c in named if c is not first and c.is_full and _is_time(c)]
+    is_of_account = author is not None and first.follows(author)
+    others = [c for c in others if is_of_account or names.is_of_posting(c.name)]
+    return next((column for column in others if not _agree(first, column)), None)
+
+
+def _sureness(column: Column) -> tuple[int, bool]:
+    return _exactness(column), names.plain(column.name).endswith(("utc", "gmt"))
+
+
+def _has_clock(column: Column) -> bool:
+    return bool(_exactness(column)) and column.share(r"00:00:00$") < 1
 
 
 def clock_for(day: Column, columns: Sequence[Column]) -> Column | None:
     """The time of day, where a table has it apart from the date."""
-    if day.kind != Kind.TIME or (_exactness(day) and day.share(r"00:00:00$") < 1):
+    if day.kind != Kind.TIME or _has_clock(day):
         return None
     clocks = (c for c in columns if c.kind == Kind.CLOCK and c.is_full and _may_be_posting(c))
     return next((c for c in clocks if names.plain(c.name) not in ("duration", "length")), None)

@@ -13,7 +13,7 @@ import polars as pl
 
 from mbsum.inputs.formats.mapping import RecordFormat, Shape
 from mbsum.inputs.formats.paths import Batch, Record, routes
-from mbsum.inputs.formats.shapes import SHAPES, shapes_of
+from mbsum.inputs.formats.shapes import Catalogue, catalogue
 
 _FIRST_KEY = re.compile(rb'[\s,;\[\]]*(\{\s*"[^"]*")')
 _ENDS_RECORD = re.compile(rb"\}\s*(,?)\s*\Z")
@@ -31,7 +31,7 @@ class BlockDecoder:
 
     def __init__(self, formats: Collection[Shape]) -> None:
         """Records of any but these formats keep all their keys."""
-        self._formats = formats
+        self._formats, self._known = formats, catalogue()
         self._format: RecordFormat | None = None
 
     def decode(self, data: bytes, start: int) -> tuple[list[Record], int]:
@@ -61,12 +61,12 @@ class BlockDecoder:
         if (format := self._format) is None:
             records = decoded(Record)
             if self._formats and len(text) > _LARGE_RECORD * len(records):
-                commonest = Counter(shapes_of(Batch(records))).most_common(1)[0][0]
+                commonest = Counter(self._known.shapes_of(Batch(records))).most_common(1)[0][0]
                 if isinstance(commonest, RecordFormat) and commonest in self._formats:
                     self._format = commonest
             return records
-        records = decoded(_pruned(format))
-        if others := _not_of(format, Batch(records)):
+        records = decoded(_pruned(format, self._known))
+        if others := _not_of(format, Batch(records), self._known):
             spans = decoded(msgspec.Raw)
             for row in others:
                 records[row] = msgspec.json.decode(spans[row])
@@ -90,16 +90,16 @@ def uncollected(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield batch
 
 
-def _not_of(format: RecordFormat, records: Batch) -> list[int]:
+def _not_of(format: RecordFormat, records: Batch, known: Catalogue) -> list[int]:
     """The rows that need all their keys. An original that was left empty may have had some."""
-    shapes = shapes_of(records)
+    shapes = known.shapes_of(records)
     originals = (format.repost and records.at(format.repost)) or shapes
     pairs = enumerate(zip(shapes, originals, strict=True))
     return [row for row, (shape, original) in pairs if shape is not format or original == {}]
 
 
 @cache
-def _pruned(format: RecordFormat) -> Any:
+def _pruned(format: RecordFormat, known: Catalogue) -> Any:
     """A type for msgspec, with the keys that tell this format from others, and those it reads."""
     keys: _Keys = {}
     needed = [route for paths in format.paths() for route, _ in routes(paths)]
@@ -109,7 +109,7 @@ def _pruned(format: RecordFormat) -> Any:
         needed += [route for paths in format.repost.paths for route, _ in routes(paths)]
     for route in needed:
         _add(keys, route, None)
-    for shape in SHAPES[: SHAPES.index(format) + 1]:
+    for shape in known.shapes[: known.shapes.index(format) + 1]:
         for route, _ in (route for sign in shape.signs for route in routes(sign)):
             _add(keys, route, {})  # Of an object that is a sign, it only matters that it is there.
     return _typed(keys)

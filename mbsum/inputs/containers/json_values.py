@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -15,9 +15,8 @@ from mbsum.core.errors import InputError
 from mbsum.core.limits import LONGEST_JSON_VALUE, LONGEST_ROW, check_length
 from mbsum.inputs.containers.headers import ROWS_READ, find_header
 from mbsum.inputs.containers.json_blocks import BlockDecoder, uncollected
-from mbsum.inputs.formats.mapping import Shape
 from mbsum.inputs.formats.records import tabulate, tabulate_blocks
-from mbsum.inputs.formats.shapes import SHAPES
+from mbsum.inputs.formats.shapes import catalogue
 from mbsum.plugin.source import Source
 
 _BLOCK = 1 << 18  # Its records stay in the processor's cache until they are columns.
@@ -29,6 +28,7 @@ _OPENS_LIST = re.compile(r'\s*\[\s*(?:\[\s*["\d]|"(?:[^"\\]|\\.)*"\s*(?:,\s*(?:"
 _FIRST_ITEM, _NEXT_ITEM, _ENDS_ITEM = map(re.compile, (r"\s*\[\s*", r"\s*,\s*", r"\s*[,\]]"))
 _STRING_LINE = re.compile(r'"(?:[^"\\\n]|\\.)*"\n')
 _EVENT_STREAM = re.compile(r'(?:(?::|id:|retry:|event:).*\n|data: ?\d*\n|\n)*data: ?\{\s*"')
+_FRAME = re.compile(r'\s*\[\s*"(?:EVENT|EOSE|NOTICE|AUTH|OK|CLOSED|REQ)"\s*,')
 _DEEPEST_NESTING = 3500  # A Bluesky thread takes two levels for each of up to 1,000 replies.
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -41,6 +41,7 @@ class JsonReader:
             _OPENS_RECORD.match(source.head)
             or _OPENS_LIST.match(source.head)
             or _EVENT_STREAM.match(source.head)
+            or _FRAME.match(source.head)
             or _HAS_RECORD_LINE.match(re.sub(r"\A\[\s*", "", below))
             or (source.suffix in (".json", ".jsonl", ".ndjson") and _may_be_json(source.head))
         )
@@ -49,6 +50,8 @@ class JsonReader:
         read: Callable[[IO[str]], Iterator[Any]]
         if _EVENT_STREAM.match(source.head):
             read = _events
+        elif _FRAME.match(source.head):
+            read = _frames
         elif _OPENS_LIST.match(source.head):
             read = partial(_listed, source=source)
         elif _STRING_LINE.match(source.head):
@@ -89,6 +92,17 @@ def _events(stream: IO[str]) -> Iterator[Any]:
         event = value if field == "event" else event if line.strip() else None
 
 
+def _frames(stream: IO[str]) -> Iterator[Any]:
+    """A WebSocket's messages, one a line, each a list that may end in an event."""
+    while line := stream.readline(LONGEST_ROW + 1):
+        check_length(len(line), LONGEST_ROW, "line")
+        match _decoded(line) if line.strip() else []:
+            case ["EVENT", *_, event]:
+                yield event
+            case None:
+                yield None
+
+
 def _listed(stream: IO[str], source: Source) -> Iterator[Any]:
     """One array of texts, or of rows."""
     items = _items(stream)
@@ -122,15 +136,14 @@ def _items(stream: IO[str]) -> Iterator[Any]:
         raise InputError("The JSON list is cut short or damaged. Export it again.")
 
 
-def json_blocks(
-    source: Source, start: int = 0, formats: Collection[Shape] = SHAPES
-) -> Iterator[list[Any]]:
+def json_blocks(source: Source, start: int = 0, format: str | None = None) -> Iterator[list[Any]]:
     """The values after this many bytes, and the items of a top-level array. A damaged one is None.
 
     Outer brackets and commas only separate records, so an array needs no more memory than lines do,
-    and one that was never closed still gives its records. Of a record in one of ``formats``, keys
-    that the format does not read may be left out.
+    and one that was never closed still gives its records. Of a record in a known format, or in the
+    one named, keys that the format does not read may be left out.
     """
+    formats = [shape for shape in catalogue().shapes if format in (None, shape.name)]
     decoder = BlockDecoder(() if source.columns or source.group_by else formats)
     blocks = source.utf8_blocks(_BLOCK)
     data, at = b"", start

@@ -121,7 +121,11 @@ class RowParser:
             return None
         if len(cells) > self.width and not any(cell.startswith('"') for cell in cells):
             cells = self._with_whole_text(cells)
-        return list(map(_without_quotes, cells)) if len(cells) == self.width else None
+        if len(cells) != self.width:
+            return None
+        quoted = [cell for cell in cells if cell.startswith('"')]
+        does_quote = len(quoted) > 1 or any(self.separator in cell for cell in quoted)
+        return [_without_quotes(cell, does_quote) for cell in cells]
 
     def _with_whole_text(self, cells: list[str]) -> list[str]:
         """Surplus cells are pieces of the text, if then all others look as their columns do."""
@@ -146,8 +150,8 @@ class RowParser:
         return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
 
 
-def _without_quotes(cell: str) -> str:
+def _without_quotes(cell: str, does_quote: bool) -> str:
     """Unless they are the text's own, as in ``"Late" is now "never"``."""
     is_wrapped = len(cell) > 1 and cell[0] == cell[-1] == '"'
     is_own = cell.count('"') % 2 == 0 and re.match(r'"[^"]*[^"\s(]"\W.*"', cell[:-1])
-    return cell[1:-1] if is_wrapped and not is_own else cell
+    return cell[1:-1] if is_wrapped and (does_quote or not is_own) else cell

@@ -13,7 +13,6 @@ from mbsum.inputs.containers.json_blocks import uncollected
 from mbsum.inputs.containers.json_values import json_blocks
 from mbsum.inputs.formats.paths import Record, objects_in, value_at
 from mbsum.inputs.formats.records import tabulate_blocks
-from mbsum.inputs.formats.twitter import ARCHIVE
 from mbsum.plugin.source import NoPostsError, Source
 
 _ASSIGNMENT = re.compile(r"\s*window\.YTD\.(\w+)\.part\d+\s*=")
@@ -41,7 +40,7 @@ class XArchiveReader:
 
 def _blocks(source: Source | None) -> Iterator[list[Any]]:
     if source and (assignment := _ASSIGNMENT.match(source.head)):
-        yield from json_blocks(source, len(assignment[0].encode()), [ARCHIVE])
+        yield from json_blocks(source, len(assignment[0].encode()), "X archive")
 
 
 def _objects(source: Source | None) -> Iterator[Record]:

@@ -15,6 +15,7 @@ SHAPES = (
         deletes="ruled_post",
         closes="ruled_account",
         verdict="verdict",
+        matter="matter",
         ruled_at="at",
     ),
 )

@@ -12,12 +12,12 @@ import polars as pl
 
 from mbsum.inputs.columns.kinds import SAMPLE, Column
 from mbsum.inputs.columns.names import recognise
-from mbsum.inputs.formats import telegram
 from mbsum.inputs.formats.batches import in_batches
 from mbsum.inputs.formats.group_values import MISSING
 from mbsum.inputs.formats.paths import Batch, Record
 from mbsum.inputs.formats.tables import Layout
 from mbsum.inputs.formats.unpacking import Known, Unpacked, flattened
+from mbsum.inputs.values.markup import joined
 from mbsum.plugin.source import NoPostsError, Source
 
 _TABLE = 5_000
@@ -104,7 +104,7 @@ class _Tables:
         def cells(key: str, rows: list[Record]) -> pl.Series:
             values = list(map(dict.get, rows, repeat(key)))
             if key in texts and not {list, bool}.isdisjoint(map(type, values)):
-                values = [None if type(text) is bool else telegram.joined(text) for text in values]
+                values = [None if type(text) is bool else joined(text) for text in values]
             return _column(values)
 
         if keys not in self._layouts:

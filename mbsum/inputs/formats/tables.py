@@ -9,16 +9,75 @@ import polars as pl
 from mbsum.inputs.columns.choosing import Choice, choose
 from mbsum.inputs.columns.kinds import BLANKS, Column
 from mbsum.inputs.columns.names import flags, plain
-from mbsum.inputs.formats.csv_exports import FORMATS
 from mbsum.inputs.formats.group_values import column_named
 from mbsum.inputs.formats.mapping import ACCOUNT, HIDING_LABELS
+from mbsum.inputs.formats.shapes import catalogue
 from mbsum.inputs.values.markup import HTML, text_of
 from mbsum.inputs.values.permalinks import author_in
 from mbsum.plugin.source import Source
 
-_MARKED = ("true", "t", "yes", "y", "1", "1.0", "private", "direct")
-_UNMARKED = ("false", "f", "no", "n", "0", "0.0", "[]", *map(str.lower, BLANKS))
-_MARKED_BY_ANY_VALUE = ("deletedat", "removedbycategory", "withheldscope", "withheldincountries")
+# With a spreadsheet's words for them in other languages.
+_TRUE = [
+    "true",
+    "t",
+    "yes",
+    "y",
+    "x",
+    "1",
+    "1.0",
+    "wahr",
+    "ja",
+    "vrai",
+    "oui",
+    "verdadero",
+    "verdadeiro",
+    "vero",
+    "sí",
+    "sim",
+    "истина",
+    "да",
+    "是",
+]
+_FALSE = [
+    "false",
+    "f",
+    "no",
+    "n",
+    "0",
+    "0.0",
+    "falsch",
+    "nein",
+    "faux",
+    "non",
+    "falso",
+    "não",
+    "onwaar",
+    "nee",
+    "fałsz",
+    "nie",
+    "falskt",
+    "usann",
+    "epätosi",
+    "yanlış",
+    "ложь",
+    "нет",
+    "否",
+    "[]",
+]
+_PUBLIC = [
+    "public",
+    "everyone",
+    "anyone",
+    "all",
+    "visible",
+    "öffentlich",
+    "publique",
+    "público",
+    "publico",
+    "pubblico",
+    "公开",
+]
+_UNSAID = [blank.lower() for blank in BLANKS]
 _TAKEN_DOWN = ("[deleted]", "[removed]")
 
 
@@ -39,7 +98,8 @@ class Layout:
         choice = choose(list(sample.values()), source.columns)
         source.keys.update(dict.fromkeys(names))
         fields, inferred = _fields(choice, sample), dict(choice.inferred)
-        format = next((f for f in FORMATS if set(f.telltale.split()) <= set(names)), None)
+        known = catalogue().tables
+        format = next((f for f in known if set(f.telltale.split()) <= set(names)), None)
         for field, place in format.fields.items() if format else ():
             expression = pl.col(place) if isinstance(place, str) else place
             if source.columns.get(field) in names:
@@ -114,10 +174,13 @@ def _mark(name: str, reason: str) -> pl.Expr:
     value = pl.col(name).str.strip_chars().str.to_lowercase()
     if plain(name).endswith("labels"):
         rules = [(why, value.str.contains(label)) for label, why in HIDING_LABELS.items()]
-    elif plain(name) in _MARKED_BY_ANY_VALUE:
-        rules = [(reason, ~value.is_in(_UNMARKED))]
+    elif reason == "promoted":
+        rules = [(reason, value.is_in(_TRUE))]
     else:
-        rules = [(reason, value.is_in(_MARKED)), ("unlisted", value == "unlisted")]
+        # A mark that is not understood is no consent.
+        allowing = _TRUE if plain(name).endswith("public") else _FALSE
+        allowing = [*allowing, *_PUBLIC, *_UNSAID]
+        rules = [("unlisted", value.is_in(["unlisted", "home"])), (reason, ~value.is_in(allowing))]
     return pl.coalesce(pl.when(applies).then(pl.lit(why)) for why, applies in rules)
 
 

@@ -9,11 +9,10 @@ from mbsum.inputs.formats import notices
 from mbsum.inputs.formats.group_values import cell_in
 from mbsum.inputs.formats.mapping import Envelope, RecordFormat, Shape, notice
 from mbsum.inputs.formats.paths import Batch, Record
-from mbsum.inputs.formats.shapes import SHAPES, shape_of, shapes_of
+from mbsum.inputs.formats.shapes import Catalogue, catalogue
 from mbsum.inputs.formats.wrappers import have_own_text, unwrap
 from mbsum.plugin.source import Source
 
-_NAMES = frozenset(shape.name for shape in SHAPES)
 _DEEPEST_ENVELOPE = 100
 _DEEPEST_KEY = 3
 _FEWEST_AT_ONCE = 20
@@ -38,6 +37,7 @@ class Unpacked:
     """None for a record of no known format, which is flattened to be read as a table's row."""
     groups: list[str | None] = field(default_factory=list)
     """A group may be a field of an envelope, such as a stream's rule."""
+    known: Catalogue = field(default_factory=catalogue)
 
     def take(self, count: int) -> "Unpacked":
         """Removes the first records, and gives them."""
@@ -56,11 +56,11 @@ class Unpacked:
             for value in values:
                 if isinstance(value, dict | Mapping):
                     record = value if isinstance(value, dict) else dict(value)
-                    self._add_one(record, shape_of(record), name, group, depth)
+                    self._add_one(record, self.known.shape_of(record), name, group, depth)
                 else:
                     self._append({}, _MALFORMED, group)
             return
-        shapes = shapes_of(batch)
+        shapes = self.known.shapes_of(batch)
         first, is_even = shapes[0], len(set(shapes)) == 1
         if is_even and isinstance(first, RecordFormat):
             self.records += values
@@ -85,7 +85,7 @@ class Unpacked:
             return self._append(record, self._met(shape, name, record), group)
         if isinstance(shape, Envelope):
             contents, name = list(shape.contents(record)), name or shape.name
-        elif (inside := unwrap(record, self.source.columns, _is_known)) is not None:
+        elif (inside := unwrap(record, self.source.columns, self._is_known)) is not None:
             contents = inside
         elif self._is_error(record):
             contents = []
@@ -126,8 +126,13 @@ class Unpacked:
         return [flattened(record, _DEEPEST_KEY) for record in records]
 
     def _is_error(self, record: Record) -> bool:
-        formats = self.source.formats
-        return "text" not in record and notices.is_error(record, not _NAMES.isdisjoint(formats))
+        if "text" in record:
+            return False
+        return notices.is_error(record, not self.known.names.isdisjoint(self.source.formats))
+
+    def _is_known(self, record: Record) -> bool:
+        shape = self.known.shape_of(record)
+        return isinstance(shape, Envelope) or bool(shape and shape.name)
 
 
 def flattened(record: Record, levels: int, prefix: str = "") -> Record:
@@ -138,11 +143,6 @@ def flattened(record: Record, levels: int, prefix: str = "") -> Record:
         else:
             flat[f"{prefix}{key}"] = value
     return flat
-
-
-def _is_known(record: Record) -> bool:
-    shape = shape_of(record)
-    return isinstance(shape, Envelope) or bool(shape and shape.name)
 
 
 def _described(format: RecordFormat) -> dict[str, str]:

@@ -4,6 +4,7 @@ import codecs
 import html
 import re
 import warnings
+from typing import Any
 
 import polars as pl
 
@@ -19,6 +20,7 @@ _UNUSUAL_TAG = re.compile(r"<(?!/?(?:a|span)\b)")
 _TAG = re.compile(r"</?[A-Za-z!][^<>]*>")
 
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'"}
+_ENTITY = r"&(?:#\d{2,6}|#x[\da-fA-F]{2,5}|[A-Za-z]{2,8});"
 _BYTES_LITERAL = r"""^b(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")$"""
 _R_ESCAPE = r"<U\+(?:[0-9A-F]{4}|000[0-9A-F]{5})>|<[c-f][0-9a-f]><(?:[89ab][0-9a-f]|U\+00..)>"
 _MOJIBAKE = "[ÃÂÐÑØÙ][\x80-¿]|â[€‚]|ðŸ"
@@ -42,11 +44,29 @@ def text_of(markup: str) -> str:
     return html.unescape(markup).strip()
 
 
+def joined(text: Any) -> Any:
+    """Rich text is a list of plain strings and of objects with a style and a text."""
+    if not isinstance(text, list):
+        return text
+    parts = (part.get("text") if _is_standing(part) else part for part in text)
+    return "".join(part for part in parts if isinstance(part, str))
+
+
+def _is_standing(part: Any) -> bool:
+    return isinstance(part, dict) and part.get("type") != "strikethrough"
+
+
 def without_entities(texts: pl.Series, is_plain: pl.Series) -> pl.Series:
     escaped = (texts.str.contains("&", literal=True) & ~is_plain).arg_true()
     if escaped.is_empty():
         return texts
-    return texts.clone().scatter(escaped, texts.gather(escaped).str.replace_many(_ENTITIES))
+    decoded = texts.gather(escaped)
+    is_rare = decoded.str.replace_many(dict.fromkeys(_ENTITIES, "")).str.contains(_ENTITY)
+    rare = [re.sub(_ENTITY, lambda m: html.unescape(m[0]), t) for t in decoded.filter(is_rare)]
+    decoded = decoded.str.replace_many(_ENTITIES).scatter(
+        is_rare.arg_true(), pl.Series(rare, dtype=pl.String)
+    )
+    return texts.clone().scatter(escaped, decoded)
 
 
 def unescaped(texts: pl.Series) -> pl.Series:

@@ -3,8 +3,19 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mbsum.inputs.formats.mapping import RESTORED, Envelope, RecordFormat, notice, verdict_if
-from mbsum.inputs.formats.paths import Derived, Record, items, objects_in, reads, value_at
+from mbsum.formats import (
+    RESTORED,
+    Derived,
+    Envelope,
+    Record,
+    RecordFormat,
+    items,
+    notice,
+    objects_in,
+    reads,
+    value_at,
+    verdict_if,
+)
 
 _WITHHELD = "withheld_copyright | withheld_scope | withheld_in_countries"
 
@@ -172,6 +183,7 @@ def _compliance(record: Record) -> Iterator[Record]:
             yield {
                 "ruled_account" if is_account else "ruled_post": value_at(event, _SUBJECT),
                 "verdict": verdict,
+                "matter": name.replace("un", "", 1),
                 "at": None if is_final else value_at(event, "event_at | timestamp_ms"),
             }
 
@@ -188,35 +200,38 @@ def _in_either_version(names: Iterable[str], path: str = "") -> str:
 
 
 _EDITS = ("tweet_edit", "post_edit")
-SHAPES = (
-    V1,
-    ARCHIVE,
-    V2,
-    Envelope(
-        "",
-        " | ".join(
-            _in_either_version(_EVENTS, f".{subject}")
-            for subject in ("tweet", "post", "status", "user", "id", "favorite")
+
+
+class Twitter:
+    shapes = (
+        V1,
+        ARCHIVE,
+        V2,
+        Envelope(
+            "",
+            " | ".join(
+                _in_either_version(_EVENTS, f".{subject}")
+                for subject in ("tweet", "post", "status", "user", "id", "favorite")
+            ),
+            _compliance,
         ),
-        _compliance,
-    ),
-    Envelope("", "id & action=delete & reason", _batch_result),
-    notice(
-        _in_either_version(_EDITS),
-        replaces=earlier_versions(
-            _in_either_version(_EDITS, ".edit_tweet_ids"), "data.post_edit.edit_post_ids"
+        Envelope("", "id & action=delete & reason", _batch_result),
+        notice(
+            _in_either_version(_EDITS),
+            replaces=earlier_versions(
+                _in_either_version(_EDITS, ".edit_tweet_ids"), "data.post_edit.edit_post_ids"
+            ),
         ),
-    ),
-    Envelope(
-        "X API v2 pages",
-        "data & includes | meta.newest_id | __twarc | matching_rules"
-        " | data.edit_history_tweet_ids | data.0.edit_history_tweet_ids"
-        " | data.edit_history_post_ids | data.0.edit_history_post_ids",
-        _flattened,
-    ),
-    notice("limit.track | scrub_geo | data.scrub_geo | disconnect | warning.code"),
-    notice("data.user_profile_modification"),
-    Envelope(
-        "", "errors.0.title | errors.0.message | meta.result_count", lambda p: items(p, "data")
-    ),
-)
+        Envelope(
+            "X API v2 pages",
+            "data & includes | meta.newest_id | __twarc | matching_rules"
+            " | data.edit_history_tweet_ids | data.0.edit_history_tweet_ids"
+            " | data.edit_history_post_ids | data.0.edit_history_post_ids",
+            _flattened,
+        ),
+        notice("limit.track | scrub_geo | data.scrub_geo | disconnect | warning.code"),
+        notice("data.user_profile_modification"),
+        Envelope(
+            "", "errors.0.title | errors.0.message | meta.result_count", lambda p: items(p, "data")
+        ),
+    )

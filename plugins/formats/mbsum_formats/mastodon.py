@@ -4,9 +4,7 @@ import json
 import re
 from typing import Any
 
-from mbsum.inputs.formats.mapping import Envelope, RecordFormat, always, notice
-from mbsum.inputs.formats.paths import Derived, Record, reads
-from mbsum.inputs.values.markup import text_of
+from mbsum.formats import Derived, Envelope, Record, RecordFormat, always, notice, reads, text_of
 
 _ACTOR = re.compile(r"https?://([^/]+)/(?:users/|@)([^/]+)")
 _EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
@@ -39,6 +37,12 @@ def _account_verdict(suspended: Any, noindex: Any, indexable: Any) -> str | None
     return "opted out" if is_out else None
 
 
+@reads("visibility", "local_only")
+def _has_limited_audience(visibility: Any, is_local: Any) -> bool:
+    """Other servers have audiences of their own, such as lists and mutuals."""
+    return visibility not in (None, "public", "unlisted") or bool(is_local)
+
+
 STATUS = RecordFormat(
     "Mastodon API",
     "account.acct & created_at",
@@ -62,7 +66,7 @@ STATUS = RecordFormat(
         "version": "edited_at",
     },
     skip={
-        "private": "visibility=private | visibility=direct | visibility=local | local_only",
+        "private": _has_limited_audience,
         "unlisted": "visibility=unlisted",
     },
     repost="reblog",
@@ -120,11 +124,12 @@ def _payload(event: Record) -> list[Any]:
         return [None]
 
 
-SHAPES = (
-    STATUS,
-    notice("type=Delete & actor & object", "deletion notice", deletes="object.id | object"),
-    EXPORT,
-    Envelope("", "event=update | event=status.update & payload", _payload),
-    notice("event=delete & payload", "deletion notice", deletes="payload"),
-    notice("event & stream"),
-)
+class Mastodon:
+    shapes = (
+        STATUS,
+        notice("type=Delete & actor & object", "deletion notice", deletes="object.id | object"),
+        EXPORT,
+        Envelope("", "event=update | event=status.update & payload", _payload),
+        notice("event=delete & payload", "deletion notice", deletes="payload"),
+        notice("event & stream"),
+    )

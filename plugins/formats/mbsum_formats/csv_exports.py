@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from mbsum.inputs.formats.mapping import TableFormat
-from mbsum.inputs.values.markup import text_of
+from mbsum.formats import TableFormat, text_of
 
 
 def _if_type(kind: str, column: str) -> pl.Expr:
@@ -94,8 +93,13 @@ MASTODON = TableFormat(
 SCWEET = TableFormat(
     "Scweet",
     "UserScreenName Embedded_text",
-    # The counts under a post are scraped with it.
-    {"text": pl.col("Embedded_text").str.replace(r"(?:\n[\d.,]+[KM]?){1,4}$", "")},
+    {
+        # In some versions Text is only the lines above a post, and the counts follow the post.
+        "text": pl.when(pl.col("Text").str.contains(r"^.*\n@\w+\n") | pl.col("Text").is_null())
+        .then(pl.col("Embedded_text").str.replace(r"(?:\n[\d.,]+[KM]?){1,4}$", ""))
+        .otherwise("Text"),
+        "author": "UserName",
+    },
 )
 
 
@@ -106,7 +110,9 @@ def _in_beijing(column: str) -> pl.Expr:
 WEIBO_SEARCH = TableFormat("weibo-search", "微博正文 发布时间", {"time": _in_beijing("发布时间")})
 WEIBO_CRAWLER = TableFormat("weibo-crawler", "正文 完整日期", {"time": _in_beijing("完整日期")})
 
-FORMATS = (
-    *(TWARC1, TWARC2, TWINT, RTWEET, FOUR_CAT, APIFY),
-    *(MASTODON, SCWEET, WEIBO_SEARCH, WEIBO_CRAWLER),
-)
+
+class CsvExports:
+    shapes = (
+        *(TWARC1, TWARC2, TWINT, RTWEET, FOUR_CAT, APIFY),
+        *(MASTODON, SCWEET, WEIBO_SEARCH, WEIBO_CRAWLER),
+    )

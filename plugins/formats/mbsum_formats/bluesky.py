@@ -5,18 +5,24 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from mbsum.inputs.formats.mapping import (
+from mbsum.formats import (
     ACCOUNT,
     HIDING_LABELS,
     RESTORED,
+    Derived,
     Envelope,
+    Record,
     RecordFormat,
     always,
+    items,
     notice,
+    objects_in,
+    reads,
+    value_at,
 )
-from mbsum.inputs.formats.paths import Derived, Record, items, objects_in, reads, value_at
 
-_POSTS = "app.bsky.feed.post"
+_POSTS, _PROFILE = "app.bsky.feed.post", "app.bsky.actor.profile"
+_VISIBILITY = "app.bsky.actor.contentVisibilityDeclaration"
 
 
 @reads("record.text", "record.facets")
@@ -60,10 +66,21 @@ def _account(uri: Any) -> str:
     return str(uri).removeprefix("at://").partition("/")[0]
 
 
+def _has_expired(label: Record) -> bool:
+    try:
+        return datetime.fromisoformat(label["exp"]) < datetime.now(UTC)
+    except (KeyError, TypeError, ValueError):
+        return False
+
+
 def _verdict(labels: list[Record]) -> str | None:
     """A later label with ``neg`` takes back the one before it."""
     standing = {(str(label.get("src")), str(label.get("val"))): label for label in labels}
-    values = (value for (_, value), label in standing.items() if not label.get("neg"))
+    values = (
+        value
+        for (_, value), label in standing.items()
+        if not label.get("neg") and not _has_expired(label)
+    )
     return next(filter(None, map(HIDING_LABELS.get, values)), None)
 
 
@@ -146,37 +163,56 @@ def _event(event: Record) -> Iterator[Record]:
         yield {**commit, "uri": uri, "indexedAt": _time_of(event)}
     elif collection == "app.bsky.feed.repost" and "record" in commit:
         yield {"bare_repost": True}
-    elif collection == "app.bsky.actor.profile":
+    elif collection == _PROFILE:
         if verdict := _verdict(items(commit, "record.labels.values")):
             yield {"ruled_account": did, "verdict": verdict}
+    elif collection == _VISIBILITY:
+        is_out = value_at(commit, "record.hideFromAlgorithmicRecommendations")
+        verdict = "opted out" if is_out else RESTORED
+        yield {
+            "ruled_account": did,
+            "verdict": verdict,
+            "matter": collection,
+            "at": _time_of(event),
+        }
     elif (is_active := value_at(event, "account.active | active")) is not None:
         is_deleted = value_at(event, "account.status | status") in ("deleted", "deactivated")
         verdict = RESTORED if is_active else "deleted" if is_deleted else "withheld"
-        yield {"ruled_account": did, "verdict": verdict, "at": _time_of(event)}
+        yield {"ruled_account": did, "verdict": verdict, "matter": "hosting", "at": _time_of(event)}
     elif handle := value_at(event, "identity.handle | handle"):
         yield {"known_account": did, "handle": handle}
 
 
 def _label(label: Record) -> Iterator[Record]:
-    """From a labelling service, about a post or a whole account."""
-    if verdict := HIDING_LABELS.get(str(label["val"])):
-        subject = "ruled_post" if _POSTS in str(label["uri"]) else "ruled_account"
-        target = label["uri"] if subject == "ruled_post" else _account.function(label["uri"])
-        verdict = RESTORED if label.get("neg") else verdict
-        yield {subject: target, "verdict": verdict, "at": label.get("cts")}
+    """From a labelling service. One on a list or a feed says nothing of its owner's posts."""
+    account, collection, *_ = *str(label["uri"]).removeprefix("at://").split("/"), _PROFILE
+    subjects = {_POSTS: {"ruled_post": label["uri"]}, _PROFILE: {"ruled_account": account}}
+    if (verdict := HIDING_LABELS.get(str(label["val"]))) and collection in subjects:
+        yield {
+            **subjects[collection],
+            "verdict": RESTORED if label.get("neg") or _has_expired(label) else verdict,
+            "matter": f"{label['src']} {label['val']}",
+            "at": label.get("cts"),
+        }
 
 
-SHAPES = (
-    POST,
-    Envelope("", "post.uri & post.record", _thread),
-    Envelope("", "thread.post", lambda page: [page["thread"]]),
-    Envelope("", "thread.0.value", lambda page: items(page, "thread")),
-    Envelope("", "uri & depth & value", lambda item: filter(None, [value_at(item, "value.post")])),
-    notice("uri & notFound | not_found", deletes="uri"),
-    notice("uri & blocked"),
-    notice("uri & operation=delete", "deletion notice", deletes="uri"),
-    notice("bare_repost", "repost without text"),
-    notice("known_account", ACCOUNT, account="known_account", author=_handle),
-    Envelope("", "src & uri & val", _label),
-    Envelope("Bluesky Jetstream", "time_us | payload.did | payload.$type & kind | payload", _event),
-)
+class Bluesky:
+    shapes = (
+        POST,
+        Envelope("", "post.uri & post.record", _thread),
+        Envelope("", "thread.post", lambda page: [page["thread"]]),
+        Envelope("", "thread.0.value", lambda page: items(page, "thread")),
+        Envelope(
+            "", "uri & depth & value", lambda item: filter(None, [value_at(item, "value.post")])
+        ),
+        notice("uri & notFound | not_found", deletes="uri"),
+        notice("uri & blocked"),
+        notice("uri & operation=delete", "deletion notice", deletes="uri"),
+        notice("bare_repost", "repost without text"),
+        notice("known_account", ACCOUNT, account="known_account", author=_handle),
+        Envelope("", "src & uri & val", _label),
+        Envelope("Bluesky export", "in_repository", _event),
+        Envelope(
+            "Bluesky Jetstream", "time_us | payload.did | payload.$type & kind | payload", _event
+        ),
+    )

@@ -1,10 +1,10 @@
 """JSON from tools that scrape X: snscrape, Zeeschuimer and Apify."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from mbsum.inputs.formats.mapping import Envelope, RecordFormat, notice
-from mbsum.inputs.formats.paths import Record, reads
-from mbsum.inputs.formats.twitter import earlier_versions, edit_control, status_under
+from mbsum.formats import Envelope, Record, RecordFormat, notice, reads, value_at
+from mbsum_formats.twitter import earlier_versions, edit_control, status_under
 
 _CAMEL_CASE = {
     "id": "id_str | id",
@@ -84,18 +84,45 @@ def _unwrapped(result: Record) -> list[Record]:
     return [{**result, **result["tweet"], "tweet": None}]
 
 
-SHAPES = (
-    notice("noResults | demo=True | type=mock_tweet"),
-    notice("_type=snscrape.modules.twitter.Tombstone | _type=snscrape.modules.twitter.TweetRef"),
-    notice("__typename=TweetTombstone | __typename=TweetUnavailable"),
-    SNSCRAPE,
-    APIFY,
-    WEB_CLIENT,
-    Envelope(
-        "Zeeschuimer",
-        "source_platform=twitter.com | source_platform=x.com & data",
-        lambda capture: [capture["data"]],
-    ),
-    notice("source_platform & data", "not from X"),
-    Envelope("", "tweet.legacy.full_text", _unwrapped),
+_PAGES = (
+    "search_by_raw_query threaded_conversation_with_injections_v2 user.result.timeline"
+    " user.result.timeline_v2 home.home_timeline_urt list.tweets_timeline bookmark_timeline_v2"
+    " tweetResult communityResults"
 )
+
+
+def _results(page: Record) -> Iterator[Record]:
+    """Each kind of page nests its posts in another way, and always under the same keys."""
+    waiting: list[Any] = [page["data"]]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list):
+            waiting += part[::-1]
+        elif isinstance(part, dict):
+            if isinstance(
+                post := value_at(part, "tweet_results.result | tweetResult.result"), dict
+            ):
+                yield {**post, "promoted": "promotedMetadata" in part}
+            else:
+                waiting += [*part.values()][::-1]
+
+
+class Scrapers:
+    shapes = (
+        notice("noResults | demo=True | type=mock_tweet"),
+        notice(
+            "_type=snscrape.modules.twitter.Tombstone | _type=snscrape.modules.twitter.TweetRef"
+        ),
+        notice("__typename=TweetTombstone | __typename=TweetUnavailable"),
+        SNSCRAPE,
+        APIFY,
+        WEB_CLIENT,
+        Envelope(
+            "Zeeschuimer",
+            "source_platform=twitter.com | source_platform=x.com & data",
+            lambda capture: [capture["data"]],
+        ),
+        notice("source_platform & data", "not from X"),
+        Envelope("", " | ".join(f"data.{page}" for page in _PAGES.split()), _results),
+        Envelope("", "tweet.legacy.full_text", _unwrapped),
+    )
