@@ -103,6 +103,9 @@ def test_the_output_does_not_depend_on_the_handles_so_no_guess_can_be_tested():
         ("ann_b posted id1764000000000000001", "user1 posted id[id]"),
         ("Ref 0a1b2c3d-0000-4000-8000-0123456789ab", "Ref [id]"),
         ("感谢李小明的消息", "感谢user4的消息"),
+        ("请找ann_b帮忙，ユーザーAnn_Bさん, ann_b님", "请找user1帮忙，ユーザーuser1さん, user1님"),
+        ("李小明13800138000 @di电话138 0013 8000", "user4[phone] @user5[phone]"),
+        ("@di09175550143 2019 5550, di09175550143@mail.example", "@user5 2019 5550, [email]"),
         ("18,000 homes, 3.5m, p1, U.S. aid @ 5", "18,000 homes, 3.5m, p1, U.S. aid @ 5"),
     ],
 )
@@ -118,6 +121,11 @@ def test_a_handle_stays_as_a_word_only_if_many_accounts_use_it_so():
     posts += [{"text": "Buy at shopco, says @police", "author": "shopco"}] * 30
     masked = Mask(mbsum.read(records(*posts))).text("police shopco @police")
     assert masked == "police [name] @user12"
+
+
+def test_a_handle_that_is_only_mentioned_is_found_within_a_sentence():
+    mask = Mask(mbsum.read(records({"text": "@王小船 @kaz_77さん"})))
+    assert mask.text("@王小船 问王小船和kaz_77吧") == "@user1 问[name]和user2吧"
 
 
 def test_a_word_that_is_also_an_account_neither_changes_nor_unmasks_it():
@@ -148,6 +156,11 @@ def test_a_word_that_is_also_an_account_neither_changes_nor_unmasks_it():
             "[email], [email], [email]",
         ),
         ("See miraq.de and miraq.photography or t.me/miraq", "See and or"),
+        ("Tel0917-555-0143, CP#09175550143pls", "Tel[phone], CP#[phone]pls"),
+        ("Rosa-09175550143_09185550143/5550143", "Rosa-[phone]_[phone]/[phone]"),
+        ("0917.555.0143; 0555.010143 or 71555014", "[phone]; [phone] or [phone]"),
+        ("Ring 555-0143 10am", "Ring [phone] 10am"),
+        ("H1N1 2009 1500, 1500-2000ft, #20240305, 12500000 litres", None),
         ("Call (1889-1930) on 2/7/14 505 times", None),
         ("Shut.It was 3.5km in map.jpg", None),
         ("2024-03-05 14:05, 05/03/2024, 2019-2020, 1,204,000 or 1.204.000 or 12 000 000", None),
