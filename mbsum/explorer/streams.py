@@ -12,6 +12,7 @@ from mbsum.core.errors import InputError, OptionError
 from mbsum.core.masking import Mask
 from mbsum.core.posts import Posts
 from mbsum.core.progress import progress
+from mbsum.core.text.folding import DOUBLE_QUOTES
 from mbsum.core.time_axis import local_time
 from mbsum.engine.states import State
 from mbsum.inputs.grouping import groups_in
@@ -21,7 +22,7 @@ from mbsum.outputs import pseudonyms
 from mbsum.pipeline.config import Config
 from mbsum.pipeline.published import with_shown
 
-_OR = re.compile(r'\sOR\s(?=(?:[^"]*"[^"]*")*[^"]*$)')
+_OR = re.compile(r"\sOR\s(?=(?:[^Q]*[Q][^Q]*[Q])*[^Q]*$)".replace("Q", DOUBLE_QUOTES))
 
 
 @dataclass(frozen=True)

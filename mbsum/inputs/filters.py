@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
+from unicodedata import category
 from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from mbsum.core.errors import InputError, OptionError
 from mbsum.core.posts import SCHEMA, Posts
+from mbsum.core.text.folding import DOUBLE_QUOTES, folded
 from mbsum.core.text.languages import code_of, languages_of
 from mbsum.core.text.tokenising import UNSPACED
 from mbsum.inputs.settings import ReadSettings
@@ -17,15 +19,28 @@ from mbsum.inputs.withdrawing import are_barred
 
 NOT_MATCHING = "not matching --query"
 
-_TERM = re.compile(r'(-?)(?:"([^"]*)"|(\S+))')
-_LETTER = rf"[\w--{UNSPACED}]"
+_TERM = re.compile(rf"(-?)(?:[{DOUBLE_QUOTES}]([^{DOUBLE_QUOTES}]*)[{DOUBLE_QUOTES}]|(\S+))")
+_LETTER = rf"[\w--{UNSPACED}\ufe0f]"
+_APOSTROPHES = "'’‘´`"
+_PUNCTUATION = f"¿?¡!.,;:…()[]、。「」『』【】《》؟،{_APOSTROPHES}{DOUBLE_QUOTES} "
+_ALIKE = (_APOSTROPHES, DOUBLE_QUOTES, "‐‑–—-")
 _TERMS_A_PATTERN = 8
 """Polars refuses a pattern that compiles to over 10 MB, as one with about 200 wildcards does."""
 
 
 class _Term(NamedTuple):
+    letters: str
     pattern: str
+    """The same with its word edges, which is five times as slow to look for."""
     is_wanted: bool
+
+    def is_found(self) -> pl.Expr:
+        def among(texts: pl.Series) -> pl.Series:
+            found = texts.str.contains(self.letters)
+            rows = found.arg_true()
+            return found.scatter(rows, texts.gather(rows).str.contains(self.pattern))
+
+        return pl.col("text").map_batches(among, pl.Boolean, is_elementwise=True)
 
 
 class Filters:
@@ -51,6 +66,8 @@ class Filters:
         """Why each post is left out, or null if it passes."""
         failures = [pl.when(fails).then(pl.lit(why)) for why, fails in self._tests(posts).items()]
         unfiltered = pl.repeat(None, pl.len(), dtype=pl.String)
+        if self._query is not None or self._exclude is not None:
+            posts = posts.with_columns(text=folded(posts["text"]))
         reasons = posts.lazy().select(skipped=pl.coalesce(*failures, unfiltered))
         # The streaming engine shares the searching of the texts among the cores.
         return reasons.collect(engine="streaming").to_series()
@@ -61,9 +78,10 @@ class Filters:
             return None
         found = posts.filter(reasons == NOT_MATCHING).select(*SCHEMA)
         terms = (term for terms in _alternatives(self._config.query) for term in terms)
-        unwanted = [pl.col("text").str.contains(t.pattern) for t in terms if not t.is_wanted]
-        for is_ruled_out in unwanted if self._exclude is None else [*unwanted, self._exclude]:
-            found = found.filter(~is_ruled_out)
+        unwanted = [t.is_found() for t in terms if not t.is_wanted]
+        if ruling_out := unwanted if self._exclude is None else [*unwanted, self._exclude]:
+            texts = folded(found["text"]).to_frame()
+            found = found.filter(texts.select(~pl.any_horizontal(ruling_out)).to_series())
         return found if found.height else None
 
     def still_unmatched(self, posts: Posts, reasons: pl.Series) -> pl.DataFrame | None:
@@ -147,7 +165,7 @@ def time_bound(text: str | None, flag: str, zone: str | None) -> datetime | None
 def _search(queries: Iterable[str]) -> pl.Expr | None:
     """Any of the queries, each as in a search box: ``flood* "main street" -ad OR levee``."""
     found = [
-        pl.all_horizontal(pl.col("text").str.contains(t.pattern) == t.is_wanted for t in terms)
+        pl.all_horizontal(t.is_found() == t.is_wanted for t in terms)
         for terms in _with_lone_terms_joined(_alternatives(queries))
     ]
     return pl.any_horizontal(found) if found else None
@@ -161,7 +179,7 @@ def _alternatives(queries: Iterable[str]) -> list[list[_Term]]:
             if word == "OR":
                 alternatives.append([])
             elif word != "AND" and (term := (phrase or word).strip()):
-                alternatives[-1].append(_Term(_pattern(term), is_wanted=not minus))
+                alternatives[-1].append(_Term(*_patterns(term), is_wanted=not minus))
     if not all(alternatives):
         raise OptionError('A search needs a word on each side of OR, such as "flood OR storm".')
     return alternatives
@@ -172,16 +190,25 @@ def _with_lone_terms_joined(alternatives: list[list[_Term]]) -> Iterator[list[_T
     lone = []
     for terms in alternatives:
         if len(terms) == 1 and terms[0].is_wanted:
-            lone.append(terms[0].pattern)
+            lone.append(terms[0])
         else:
             yield terms
     for start in range(0, len(lone), _TERMS_A_PATTERN):
-        yield [_Term("|".join(lone[start : start + _TERMS_A_PATTERN]), is_wanted=True)]
+        letters, patterns, _ = zip(*lone[start : start + _TERMS_A_PATTERN], strict=True)
+        yield [_Term("|".join(letters), "|".join(patterns), is_wanted=True)]
 
 
-def _pattern(term: str) -> str:
+def _patterns(term: str) -> tuple[str, str]:
     """Whole words in any letter case. A script without spaces has no word edges to look for."""
+    term = " ".join(folded(pl.Series([term]))[0].replace("\ufe0f", "").split()) or term
+    if any(map(str.isalnum, term)):
+        term = term.strip(_PUNCTUATION)
     opens, closes = pl.Series([term[0], term[-1]]).str.contains(_LETTER)
-    body = pl.escape_regex(" ".join(term.split()))
-    body = body.replace(r"\*", r"\w*").replace(" ", r"\s+").replace("'", "['’]")
-    return f"(?i){f'(?:^|[^{_LETTER}])' * opens}{body}{f'(?:$|[^{_LETTER}])' * closes}"
+    signs = {sign: f"[{alike}]" for alike in _ALIKE for sign in alike} | {"*": r"\w*", " ": r"\s+"}
+    # An emoji may or may not have a selector after it.
+    body = "".join(
+        signs.get(each) or pl.escape_regex(each) + r"\ufe0f?" * (category(each) == "So")
+        for each in term
+    )
+    before, after = f"(?:^|[^{_LETTER}])" * opens, f"(?:$|[^{_LETTER}])" * closes
+    return f"(?i){body}", f"(?i){before}{body}{after}"

@@ -55,6 +55,35 @@ def test_a_filter_keeps_what_it_says_and_counts_the_rest(options, kept):
 
 
 @pytest.mark.parametrize(
+    ("query", "text", "other"),
+    [
+        ("omicron", "Llega ÓMICRON", "ómicrons"),
+        ("ómicron", "omicron o o\u0301micron", "micron"),
+        ("“main street”", "Main Street", "street main"),
+        ("don’t", "Don't go", "Don"),
+        ("ＰＣＲ", "pcr検査", "pc"),
+        ("pcr 24", "𝐏𝐂𝐑は２４件", "pcr"),
+        ("¿dónde está?", "Donde esta Ana", "dónde"),
+        ("strasse lodz", "Straße in Łódź", "Straße"),
+        ("acme", "❤️Acme™", "acmes"),
+        ("زلزال", "زِلْزَال", "زل"),
+        ("ガス", "ｶﾞｽ", "カス"),
+        ("ป่า", "ไฟป่า", "ปา"),
+        ("?", "Why？", "Why"),
+    ],
+)
+def test_a_search_folds_what_does_not_change_a_word(query, text, other):
+    posts = mbsum.read([{"text": text}, {"text": other}])
+    assert mbsum.read(posts, query=query)["text"].to_list() == [text]
+    assert mbsum.read(posts, exclude=query)["text"].to_list() == [other]
+
+
+def test_a_post_that_is_ruled_out_is_not_kept_for_corrections():
+    posts = [{"text": text} for text in ("Flood", "Café open", "Road open")]
+    assert mbsum.read(posts, query="flood -cafe").unmatched["text"].to_list() == ["Road open"]
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"since": "01/02/2024"}, "2024-03-01"),
