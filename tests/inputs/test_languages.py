@@ -116,6 +116,12 @@ def test_scripts():
     assert words("زِلْزَال زلـــزال") == ["زلزال", "زلزال"]
 
 
+def test_words_without_spaces_stay_whole():
+    assert words("消防車と渡し船が消えている") == ["消防車", "渡し船", "消え"]
+    assert words("武汉的疫情") == ["武汉", "疫情"]
+    assert words("สะพานและโรงเรียน") == ["สะพาน", "โรงเรียน"]
+
+
 def test_forms_of_a_word_are_one_term_in_the_streams_language():
     posts = [*stream("es"), {"text": "inundación"}, {"text": "inundaciones"}, {"text": "inundado"}]
     names = mbsum.Corpus(mbsum.read(posts)).terms.names

@@ -14,7 +14,7 @@ from mbsum.core.threads import in_threads
 _LINK = rf"{LINK_PATTERN}|(?:www\.|pic\.twitter\.com/)\S*"
 LINK_TOKEN = "\ue000"  # A private-use character stands for every link.
 UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{SOUTHEAST_ASIAN}"
-_RUN = rf"\p{{Han}}+|[{SOUTHEAST_ASIAN}]+"
+_RUN = rf"[\p{{Han}}\p{{Hiragana}}]+|[{SOUTHEAST_ASIAN}]+"
 _LETTER = rf"[\w--{UNSPACED}\ufe0f\u200d]"
 FIGURE_PREFIX = r"[-+−<>≤≥]?\p{Sc}?"
 MARKS = "?❌↑↓📈📉"
@@ -24,7 +24,7 @@ _TOKEN = "|".join(
         r"[#@]\w+",
         rf"\$?{_LETTER}+(?:['’]{_LETTER}+)*",
         _RUN,
-        r"\p{Katakana}[\p{Katakana}ー]*|\p{Hiragana}+",
+        r"\p{Katakana}[\p{Katakana}ー]*",
         rf"[{MARKS}{LINK_TOKEN}]",
     ]
 )
@@ -66,7 +66,7 @@ def _tokens_of(texts: pl.Expr) -> pl.Expr:
 
 def _with_spaces(texts: pl.Series) -> pl.Series:
     """Texts in a script without spaces, written out as their tokens. The others are untouched."""
-    rows = texts.str.contains(rf"[\p{{Han}}{SOUTHEAST_ASIAN}]{{2}}").arg_true()
+    rows = texts.str.contains(rf"[\p{{Han}}\p{{Hiragana}}{SOUTHEAST_ASIAN}]{{2}}").arg_true()
     if rows.is_empty():
         return texts
     # Weibo closes a hashtag with a second sign, and the sentence runs on from there.
