@@ -16,7 +16,7 @@ from mbsum.core.episodes import Episode, Episodes
 from mbsum.core.errors import InputError
 from mbsum.core.files import expand_home
 from mbsum.outputs.result import Result, Section
-from mbsum.pipeline.config import Config, barred_in, paths_found
+from mbsum.pipeline.config import Config, barred_in, is_too_deep, paths_found
 from mbsum.pipeline.findings import Coverage, Evidence, Findings, GroupFindings, InputCounts, Memory
 from mbsum.pipeline.seen import Seen
 from mbsum.pipeline.volume import Volume
@@ -76,6 +76,8 @@ def read_saved(
     remedy = "Give a file from mbsum run -o FILE.json."
     try:
         saved = json.loads(text or expand_home(path).read_text(encoding="utf-8-sig"))
+        if is_too_deep(saved):
+            raise RecursionError
         if saved["format"] > FORMAT:
             raise InputError(f"{path} has the newer format {saved['format']}. Upgrade mbsum.")
         config = Config().updated(paths_found(saved["config"], expand_home(path).parent))
@@ -91,6 +93,8 @@ def read_saved(
         return whole, groups
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. {remedy}") from None
+    except RecursionError:
+        raise InputError(f"{path} is not a summary: it is nested too deeply. {remedy}") from None
     except KeyError as error:
         raise InputError(f"{path} is not a summary: it lacks {error}. {remedy}") from None
     except (ValueError, TypeError, AttributeError, msgspec.ValidationError) as error:

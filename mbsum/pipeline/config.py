@@ -27,6 +27,7 @@ STAGES = (*SLOTS, "describer", "judge")
 UNNAMED = "-"
 """Among the inputs, this stands for posts that were piped, or whose file is gone."""
 _FEWEST_HELD = 1000
+_DEEPEST = 50
 _EDITS = ("title", "pin", "drop")
 
 
@@ -82,6 +83,8 @@ class Config(ReadSettings):
             key, *inner = dotted.split(".")
             for name in reversed(inner):
                 value = {name: value}
+            if is_too_deep(value):
+                raise OptionError(f"The setting {key} is nested too deeply. Flatten it.")
             if value is not None:
                 key = key.replace("-", "_")
                 if key == "group_by" and value == "":
@@ -231,6 +234,14 @@ def presets() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.toml"))
 
 
+def is_too_deep(value: Any, room: int = _DEEPEST) -> bool:
+    """What a parser only just manages would overflow the stack in some later step."""
+    if not isinstance(value, Mapping | list | tuple):
+        return False
+    parts = value.values() if isinstance(value, Mapping) else value
+    return not room or any(is_too_deep(part, room - 1) for part in parts)
+
+
 def _ids(given: Any, key: str) -> list[str]:
     if isinstance(given, set):
         given = sorted(given)
@@ -268,13 +279,14 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any] | None]:
             # Posts that it does not name must be given again: the sample is no stand-in for them.
             settings["input"] = settings.get("input") or UNNAMED
             return settings, saved if "entries" in saved else None
-        settings = tomllib.loads(text)
+        # Paths in a TOML file are relative to the file, so that it works from any folder.
+        return _with_paths(tomllib.loads(text), lambda given: path.parent / given), None
+    except RecursionError:
+        raise OptionError(f"Cannot read the config {path}: it is nested too deeply.") from None
     except FileNotFoundError:
         raise unknown("preset or config file", str(path), presets()) from None
     except (OSError, ValueError, TypeError) as error:
         raise OptionError(f"Cannot read the config {path}: {error}.") from None
-    # Paths in a TOML file are relative to the file, so that it works from any folder.
-    return _with_paths(settings, lambda given: path.parent / given), None
 
 
 def barred_in(summary: Mapping[str, Any], path: str | os.PathLike[str]) -> Digests:

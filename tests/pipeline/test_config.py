@@ -61,3 +61,18 @@ def test_every_preset_builds(preset):
 def test_a_wrong_setting_is_named_with_its_remedy(config, message):
     with pytest.raises(mbsum.OptionError, match=message):
         resolved(config)
+
+
+@pytest.mark.parametrize("depth", [100, 600, 100_000])
+def test_deep_nesting_is_refused_clearly(depth, tmp_path):
+    nested = "[" * depth + "]" * depth
+    (toml := tmp_path / "a.toml").write_text(f"ranker.x = {nested}")
+    (saved := tmp_path / "a.json").write_text(f'{{"config": {{"ranker": {{"x": {nested}}}}}}}')
+    for load, source in [
+        (mbsum.Config.load, toml),
+        (mbsum.Config.load, saved),
+        (mbsum.Config.load, {"ranker" + ".x" * min(depth, 2000): 1}),
+        (mbsum.Summary.load, saved),
+    ]:
+        with pytest.raises((mbsum.OptionError, mbsum.InputError), match="nested too deeply"):
+            load(source)
