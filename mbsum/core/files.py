@@ -5,8 +5,9 @@ import re
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import TextIO
@@ -18,6 +19,11 @@ STANDARD = Path("-")
 """Standard input among inputs, and standard output among outputs."""
 _STDOUT = re.compile(r"-|/dev/stdout|/(dev|proc/self)/fd/1")
 _OPEN_ALREADY = re.compile(r"/dev/stderr|/(dev|proc/self)/fd/\d+")
+_PAUSES = (0.05, 0.2, 0.75)
+
+
+class HeldOpenError(OptionError):
+    """Windows replaces no file that another program has open. That may pass."""
 
 
 def expand_home(path: str | os.PathLike[str]) -> Path:
@@ -70,7 +76,17 @@ def write_whole(contents: Mapping[Path, str]) -> None:
                         shutil.copymode(path, draft)
         for path, draft in drafts.items():
             with _writing(path):
-                draft.replace(path.resolve())
+                _move(draft, path)
+
+
+def _move(draft: Path, path: Path) -> None:
+    """A web server or a virus scanner holds a file only for a moment, so try a few times."""
+    for pause in (*_PAUSES, 0):
+        with suppress(PermissionError):
+            draft.replace(path.resolve())
+            return
+        time.sleep(pause)
+    raise HeldOpenError(f"Cannot replace {path}. Close any program that has it open, or unlock it.")
 
 
 def _place(output: Path) -> Hashable:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mbsum.core.entries import Entry
 from mbsum.core.errors import InputError, OptionError, ServiceError
-from mbsum.core.files import check_outputs, expand_home, is_stdout, write_whole
+from mbsum.core.files import HeldOpenError, check_outputs, expand_home, is_stdout, write_whole
 from mbsum.core.progress import LOGGER, quietly
 from mbsum.engine.advancing import stages_for
 from mbsum.engine.states import State
@@ -25,6 +25,7 @@ from mbsum.live.settings import resumed
 from mbsum.live.spool import Spool
 from mbsum.live.timeline import Batch, Timeline
 from mbsum.outputs import FORMATS
+from mbsum.outputs.feed import with_id_of
 from mbsum.outputs.result import Section
 from mbsum.pipeline.config import UNNAMED, Config
 from mbsum.pipeline.stages import Stages
@@ -85,6 +86,7 @@ class Watch:
         if is_piped:
             spool.start(sys.stdin.fileno())
         is_starting, pause = True, 0.0
+        unwritten: State | None = None
         while True:
             if once and not spool.has_ended:
                 time.sleep(_LULL_SECONDS)
@@ -107,7 +109,10 @@ class Watch:
                 pause = min(max(2 * pause, every), max(_LONGEST_PAUSE, every))
                 LOGGER.warning(f"{error} Trying again in {pause:g} s.")
                 journal.roll_back(before)
-                self._withdraw(timeline, batch, stages, journal)
+                try:
+                    self._withdraw(timeline, batch, stages, journal)
+                except HeldOpenError as held:
+                    LOGGER.warning(str(held))
                 time.sleep(pause)
                 continue
             pause = 0
@@ -119,11 +124,20 @@ class Watch:
                 stages = stages.with_edits(timeline.state.config)
                 if shown.tokens_used:
                     LOGGER.warning(f"The language model used {shown.tokens_used:,} tokens.")
-                yield from self._published(shown, journal)
             elif is_last and timeline.state is None:
                 raise InputError("The input holds no posts. Check it, and the filters.")
             elif is_starting:
                 LOGGER.warning("Waiting for the first posts.")
+            if (latest := unwritten if shown is None else shown) is not None:
+                try:
+                    yield from self._published(latest, journal)
+                    unwritten = None
+                except HeldOpenError as error:
+                    if is_last:
+                        raise
+                    if unwritten is None:
+                        LOGGER.warning(f"{error} The watch goes on, and will write it then.")
+                    unwritten = latest
             if is_last:
                 return
             is_starting = False
@@ -139,6 +153,9 @@ class Watch:
 
     def _write(self, shown: State) -> None:
         text = shown.render(self._format, folder=self._output.parent)
+        if self._format == "atom":
+            with suppress(OSError):
+                text = with_id_of(self._output.read_text("utf-8", "replace"), text)
         write_whole({self._output: text.replace("</title>", _RELOAD, self._format == "html")})
 
     def _published(self, shown: State, journal: Journal) -> Iterator[tuple[Section, Entry]]:

@@ -15,6 +15,7 @@ from mbsum.outputs.result import Result, Section
 _UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _LONGEST_TITLE = 100
+_HEAD = re.compile(r"<generator>mbsum</generator>\s*<id>(urn:uuid:[0-9a-f-]{36})</id>")
 
 
 def as_atom(result: Result) -> str:
@@ -25,7 +26,7 @@ def as_atom(result: Result) -> str:
     ends = (section.findings.evidence.end or _UNDATED for section in result.sections)
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     _add(feed, "generator", "mbsum")
-    _add(feed, "id", _urn(title_of(result), *result.config.input[:1]))
+    _add(feed, "id", _id(result))
     _add(feed, "title", title_of(result))
     if result.notes:
         _add(feed, "subtitle", " ".join(result.notes))
@@ -36,14 +37,33 @@ def as_atom(result: Result) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(feed, "unicode")}\n'
 
 
+def with_id_of(earlier: str, feed: str) -> str:
+    """A feed that takes the place of an earlier one is the same feed to its readers."""
+    old, new = _HEAD.search(earlier), _HEAD.search(feed)
+    return feed.replace(new[1], old[1], 1) if old and new else feed
+
+
+def _id(result: Result) -> str:
+    """The default titles stand for the kind of feed, so that untitled feeds keep their ids."""
+    kind = "Timeline" if result.sections[0].findings.is_dated else "Summary"
+    return _urn(result.config.group_by or kind, *result.config.input[:1])
+
+
+def _opening(text: str) -> str:
+    """Cut at a space, unless that loses most of it, as in a script without spaces."""
+    text = " ".join(text.split())
+    words = textwrap.shorten(text, _LONGEST_TITLE, placeholder="…")
+    is_enough = words == text or len(words) > _LONGEST_TITLE // 2
+    return words if is_enough else f"{text[: _LONGEST_TITLE - 1]}…"
+
+
 def _entry(section: Section, entry: Entry) -> Element:
     """Its id never changes, so that a feed reader shows it once."""
     item, later = Element("entry"), section.findings.successor_of(entry)
     time = entry.time or _UNDATED
     _add(item, "id", _urn(section.name or "", entry.id, time.isoformat()))
-    opening = textwrap.shorten(entry.text, _LONGEST_TITLE, placeholder="…")
     mark = f" ({BY_MODEL})" * entry.heading_by_model
-    _add(item, "title", entry.heading + mark if entry.heading else opening)
+    _add(item, "title", entry.heading + mark if entry.heading else _opening(entry.text))
     _add(item, "published", time.isoformat())
     _add(item, "updated", ((later and later.time) or time).isoformat())
     if entry.author:

@@ -5,8 +5,10 @@ import gzip
 import io
 import json
 import os
+import re
 import subprocess
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -14,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mbsum
+from mbsum.core import files
 from mbsum.inputs.growing import whole_length
 from mbsum.live import folders, watching
 from mbsum.live.history import Arrived, History, as_held
@@ -43,6 +46,38 @@ def watch(tmp_path):
 @pytest.fixture
 def output(tmp_path):
     return lambda: mbsum.Summary.load(tmp_path / "out.json")
+
+
+QUICK = {"judge": "none", "detector": "none", "ranker": "random"}
+
+
+def test_it_waits_for_an_output_that_is_held_open(write, later, tmp_path, monkeypatch):
+    posts, page = write("posts.jsonl", later([STORM])), tmp_path / "out.md"
+    refusals, move = [PermissionError(13, "Access is denied")] * 10, Path.replace
+
+    def held(draft, target):
+        if target.name == page.name and refusals:
+            raise refusals.pop()
+        return move(draft, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    monkeypatch.setattr(files, "_PAUSES", (0,))
+    with pytest.raises(mbsum.OptionError, match="has it open"):
+        list(mbsum.watch(posts, page, once=True, config=QUICK))
+    entries = mbsum.watch(posts, page, every=0.01)
+    assert next(entries).text == STORM
+    entries.close()
+    assert STORM in page.read_text(encoding="utf-8")
+    assert not list(tmp_path.glob("*.part"))
+
+
+def test_a_feed_keeps_the_id_that_it_was_published_with(write, later, tmp_path):
+    posts, feed = write("posts.jsonl", later([STORM])), tmp_path / "out.atom"
+    earlier = "<id>urn:uuid:00000000-0000-5000-8000-000000000000</id>"
+    text = mbsum.run(posts, **QUICK).render("atom")
+    feed.write_text(re.sub("<id>.*</id>", earlier, text, count=1), encoding="utf-8")
+    list(mbsum.watch(posts, feed, once=True, config=QUICK | {"title": "Storm"}))
+    assert f"{earlier}\n  <title>Storm<" in feed.read_text(encoding="utf-8")
 
 
 def test_it_opens_as_a_run_does_and_then_adds_news(watch, output, write, stream, fire):

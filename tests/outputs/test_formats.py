@@ -75,3 +75,14 @@ def test_numbers_in_words():
         "1,002nd",
     ]
     assert [percent(s) for s in (0, 0.001, 0.999, 1)] == ["0%", "under 1%", "over 99%", "100%"]
+
+
+def test_a_feed_has_one_id_under_any_title_and_titles_without_spaces():
+    posts = [{"text": "快讯 " + "大桥因洪水关闭，" * 20, "time": "2024-03-01T09:00:00Z"}]
+    quick = {"judge": "none", "detector": "none", "ranker": "random"}
+    feeds = [mbsum.run(posts, title=title, **quick).render("atom") for title in (None, "Flood")]
+    # The id that such a feed has had since the first release with feeds.
+    assert {re.search("<id>(.*)</id>", feed)[1] for feed in feeds} == {
+        "urn:uuid:84a3091c-702d-5cfe-9987-2ec2b69f7acb"
+    }
+    assert f"<title>{posts[0]['text'][:99]}…</title>" in feeds[0]
