@@ -34,17 +34,23 @@ class Feed(Protocol):
     def server(self) -> str:
         """Where the ids mean something."""
 
-    def pages(self, since: datetime | None, until: datetime | None) -> Iterable[Sequence[Record]]:
+    def pages(
+        self, since: datetime | None, until: datetime | None
+    ) -> Iterable[Sequence[Record] | None]:
         """The matches, newest first, asked for a page at a time. ``until`` is exclusive.
 
         Pages may overlap and may overstep the times: the host filters, and stops asking.
+        None, between short pauses, says that the next page must wait. The host may poll meanwhile.
         """
 
     def thread(self, post: FetchedPost) -> Iterable[Record]:
         """The posts of its conversation."""
 
     def look_up(self, ids: Sequence[str]) -> Mapping[str, Record | None]:
-        """As many of the first ids as one request allows, with None for a post that is gone."""
+        """As many of the first ids as one request allows, with None for a post that is gone.
+
+        An empty record stands for a post that exists, but is not shown to this user.
+        """
 
     def parse(self, record: Record) -> FetchedPost | None:
         """None if the record is no post of this service."""

@@ -26,6 +26,10 @@ class MockBluesky(MockServer):
         self.obeys_dates = True
         self.thread_depth = 10
         self.tokens_given = []
+        self.declarations = {}
+        """By DID: whether the account asks not to be recommended."""
+        self.blocks = {}
+        """By DID: the block between that account and the signed-in user, as ``viewer`` has it."""
         self._access, self._refresh = set(), set()
         self._reposts = []
         self._keys = count(1)
@@ -112,6 +116,7 @@ class MockBluesky(MockServer):
             "app.bsky.feed.getAuthorFeed": self._author_feed,
             "app.bsky.feed.getPostThread": self._thread,
             "app.bsky.feed.getPosts": self._posts,
+            "com.atproto.repo.getRecord": self._declaration,
         }.get(method)
         return handler(request) if handler else error(501, "MethodNotImplemented", method)
 
@@ -129,6 +134,17 @@ class MockBluesky(MockServer):
         author = {"viewer": {"muted": False, "blockedBy": False}, **view["author"]}
         return {**view, "author": author, "viewer": {"bookmarked": True}}
 
+    def _block(self, view, request):
+        return request.token and self.blocks.get(view["author"]["did"])
+
+    def _declaration(self, request):
+        did, kind = request.param("repo"), "app.bsky.actor.contentVisibilityDeclaration"
+        asked = request.param("collection"), request.param("rkey")
+        if did not in self.declarations or asked != (kind, "self"):
+            return error(400, "RecordNotFound", "Could not locate record")
+        value = {"$type": kind, "hideFromAlgorithmicRecommendations": self.declarations[did]}
+        return Answer({"uri": f"at://{did}/{kind}/self", "value": value})
+
     def _latest(self):
         return sorted(self.views.values(), key=_place, reverse=True)
 
@@ -144,7 +160,7 @@ class MockBluesky(MockServer):
         end = start + int(request.param("limit", 25))
         if start >= self.cursor_cap:
             return Answer(b"Bad gateway", self.cap_status)
-        page = {"posts": [self._shown(view, request) for view in found[start:end]]}
+        page = {"posts": self._unblocked(found[start:end], request)}
         if end < len(found) and (end < self.cursor_cap or self.cap_status):
             page["cursor"] = str(end)
         return Answer(page)
@@ -180,13 +196,19 @@ class MockBluesky(MockServer):
 
         if (uri := request.param("uri")) not in self.views:
             return error(400, "NotFound", f"Post not found: {uri}")
+        if block := self._block(self.views[uri], request):
+            author = {"did": self.views[uri]["author"]["did"], "viewer": block}
+            return Answer({"thread": {"uri": uri, "blocked": True, "author": author}})
         depth = min(int(request.param("depth", 6)), self.thread_depth)
         height = int(request.param("parentHeight", 80))
         return Answer({"thread": below(uri, depth) | above(uri, height)})
 
     def _posts(self, request):
         views = filter(None, map(self.views.get, request.params["uris"]))
-        return Answer({"posts": [self._shown(view, request) for view in views]})
+        return Answer({"posts": self._unblocked(views, request)})
+
+    def _unblocked(self, views, request):
+        return [self._shown(view, request) for view in views if not self._block(view, request)]
 
 
 def _place(view):

@@ -1,6 +1,7 @@
 """Mastodon's timelines, search and statuses, after its API documentation and its source."""
 
 import html
+import math
 import re
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -22,6 +23,10 @@ class MockMastodon(MockServer):
         self.tag_access = "public"
         self.has_time_in_ids = True
         self.link_host = self.url
+        self.muted = set()
+        """The authors whom the signed-in user mutes."""
+        self.pages_left = math.inf
+        """Of the separate limit on requests with a max_id."""
         self._sequence = count(1)
 
     @property
@@ -94,6 +99,14 @@ class MockMastodon(MockServer):
     def answer(self, request):
         if request.token not in (None, self.TOKEN):
             return Answer({"error": "The access token is invalid"}, 401)
+        if "max_id" not in request.params:
+            return self._routed(request)
+        self.pages_left -= 1
+        answer = self._routed(request) if self.pages_left >= 0 else Answer({"error": "Wait"}, 429)
+        spent = self.limit_headers(900) if self.pages_left <= 0 else {}
+        return Answer(answer.body, answer.status, answer.headers | spent)
+
+    def _routed(self, request):
         match request.path.strip("/").split("/")[1:]:
             case [_, "instance"]:
                 access = {"hashtag_feeds": dict.fromkeys(["local", "remote"], self.tag_access)}
@@ -116,7 +129,8 @@ class MockMastodon(MockServer):
             case ["v1", "statuses"] if self.version >= "4.3":
                 if len(ids := request.params["id[]"]) > 20:
                     return Answer({"error": "Mastodon::ValidationError"}, 422)
-                return Answer([status for status in self._visible(request) if status["id"] in ids])
+                found = (status for status in self._visible(request) if status["id"] in ids)
+                return Answer(self._unmuted(request, found))
             case ["v1", "statuses", id, *context] if id in self.statuses:
                 visible = {status["id"]: status for status in self._visible(request)}
                 if id in visible:
@@ -130,6 +144,9 @@ class MockMastodon(MockServer):
             return [{**status, "bookmarked": True, "favourited": False} for status in found]
         return [status for status in found if status["visibility"] in ("public", "unlisted")]
 
+    def _unmuted(self, request, statuses):
+        return [s for s in statuses if not (request.token and s["account"]["acct"] in self.muted)]
+
     def _tag(self, request, tag):
         if self.tag_access == "disabled" or not (request.token or self.tag_access == "public"):
             return Answer([]) if self.version >= "4.5" else NEEDS_A_USER
@@ -137,13 +154,17 @@ class MockMastodon(MockServer):
             {name.lower() for name in request.params.get(f"{mode}[]", [])}
             for mode in ("any", "all", "none")
         )
+        known = {one["name"] for status in self.statuses.values() for one in status["tags"]}
+        if tag.lower() not in known:
+            return Answer([])
+        every &= known
 
         def matches(status):
             tags = {one["name"] for one in status["tags"]}
             is_public = status["visibility"] == "public"
             return is_public and tags & {tag.lower(), *some} and every <= tags and not none & tags
 
-        return self._page(request, filter(matches, self._visible(request)))
+        return self._page(request, self._unmuted(request, filter(matches, self._visible(request))))
 
     def _page(self, request, statuses):
         if max_id := request.param("max_id"):
@@ -174,7 +195,7 @@ class MockMastodon(MockServer):
         elif max_id:
             found = [status for status in found if int(status["id"]) < int(max_id)]
         page = found[int(request.param("offset", 0)) :][: min(int(request.param("limit", 20)), 40)]
-        return Answer({"accounts": [], "statuses": page, "hashtags": []})
+        return Answer({"accounts": [], "statuses": self._unmuted(request, page), "hashtags": []})
 
     def _context(self, request, id, visible):
         most_above, most_below, deepest = (4096, 4096, 4096) if request.token else (40, 60, 20)

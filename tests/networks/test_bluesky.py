@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 import mbsum
+from mock_services import MockBluesky
 
 
 @pytest.mark.parametrize("status", [None, 400, 502])
@@ -25,7 +26,7 @@ def test_a_server_that_ignores_dates_is_paged_once_and_filtered_here(bluesky):
     bluesky.obeys_dates = False
     ids = bluesky.fill(450, step=3600)
     assert bluesky.ids(until="2024-03-02") == ids[:48]
-    assert len(bluesky.requests) == 6
+    assert len(bluesky.asked("search")) == 6
     bluesky.fail(502, after=2, times=2)
     assert bluesky.ids() == ids
 
@@ -73,6 +74,63 @@ def test_labels_and_blocks_withhold_a_post(bluesky):
     labels = [{"val": "!hide", "neg": True}, {"val": "!warn"}]
     kept = [bluesky.post("#flood", labels=[label]) for label in labels]
     assert bluesky.ids() == kept
+
+
+def test_a_label_holds_for_its_own_subject_until_it_ends_or_its_source_lifts_it(bluesky):
+    hide = {"src": "did:plc:mod", "uri": "did:plc:ana", "val": "!hide"}
+
+    def post(*changes):
+        id = bluesky.post("#flood")
+        bluesky.views[id]["author"]["labels"] = [hide | change for change in changes]
+        return id
+
+    profile = {"uri": "at://did:plc:ana/app.bsky.actor.profile/self"}
+    kept = [post({"exp": "2024-01-01T00:00:00Z"}), post({}, {"neg": True}), post(profile)]
+    post({"exp": "2999-01-01T00:00:00Z"})
+    post({}, {"neg": True, "src": "did:plc:other"})
+    post(profile | {"val": "!no-unauthenticated"})
+    assert bluesky.ids() == kept
+
+
+def test_who_asks_not_to_be_recommended_is_left_out_everywhere(bluesky):
+    bluesky.declarations = {"did:plc:bo": True, "did:plc:cy": False}
+    root = bluesky.post("#flood")
+    view = bluesky.views[bluesky.post("KEEP OUT #flood", author="bo")]
+    bluesky.post("KEEP OUT", author="bo", reply_to=root)
+    embed = {"record": {"uri": view["uri"], "author": view["author"], "value": view["record"]}}
+    quote = bluesky.post("Look #flood", author="cy", embed=embed)
+    records = bluesky.fetch(threads=True)
+    assert {record["uri"] for record in records} == {root, quote}
+    assert "KEEP OUT" not in str(records)
+    assert len(bluesky.asked("getRecord")) == 3
+
+
+def test_a_later_declaration_is_sought_where_accounts_live(bluesky, monkeypatch, file):
+    bluesky.post("#storm", author="bo")
+    bluesky.fetch("#storm", output=file)
+    with MockBluesky() as home:
+        home.declarations["did:plc:bo"] = True
+        monkeypatch.setattr("mbsum_networks.bluesky.feed._PUBLIC", [f"{bluesky.url}/"])
+        monkeypatch.setattr("mbsum_networks.bluesky.feed._HOME", home.url)
+        bluesky.fetch(output=file)
+    assert '"operation":"delete"' in file.read_text()
+
+
+def test_only_a_block_by_the_author_withdraws_a_post(bluesky, sign_in, polls):
+    bluesky.post("#flood")
+    bluesky.fill(2, author="bo")
+    bluesky.post("#flood", datetime(2024, 3, 1, tzinfo=UTC), author="cy")
+    sign_in(bluesky)
+    blocks = {
+        "did:plc:bo": {
+            "blockedBy": False,
+            "blocking": "at://did:plc:reader/app.bsky.graph.block/1",
+        },
+        "did:plc:cy": {"blockedBy": True},
+    }
+    records = polls(bluesky, lambda: bluesky.blocks.update(blocks))
+    assert [record["did"] for record in records[4:]] == ["did:plc:cy"]
+    assert len(bluesky.asked("Thread")) == 3
 
 
 @pytest.mark.parametrize("has_media", [False, True])

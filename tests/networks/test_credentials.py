@@ -1,11 +1,14 @@
 """A login reaches its own server and nothing else. The other host is a second mock."""
 
 import logging
+import sys
 import traceback
 
 import pytest
 
 import mbsum
+from mbsum_language_model.server import chat
+from mbsum_language_model.server.settings import Settings
 from mbsum_networks import logins
 from mock_services import MockMastodon
 
@@ -64,6 +67,21 @@ def test_a_proxy_is_not_used_for_this_machine(service, other, sign_in, monkeypat
     sign_in(service)
     service.fetch()
     assert not other.requests
+
+
+@pytest.mark.parametrize("proxy", ["socks5://me:hunter2@{}", "socks://{}", "http://{}x"])
+def test_a_proxy_that_cannot_be_used_is_refused_in_a_line(other, monkeypatch, proxy):
+    for name in ("http_proxy", "https_proxy", "all_proxy"):
+        monkeypatch.setenv(name, proxy.format(other.url.removeprefix("http://")))
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("MBSUM_LLM_SERVER", "https://harbour.example/v1")
+    monkeypatch.setenv("MBSUM_LLM_MODEL", "any")
+    refusal = r"^Cannot use the proxy in ALL_PROXY.*pip install socksio$"
+    with pytest.raises(mbsum.OptionError, match=refusal):
+        mbsum.fetch("mastodon", "#flood", server="harbour.example")
+    with pytest.raises(mbsum.OptionError, match=refusal):
+        chat.send(Settings.from_environment(), {"messages": []})
 
 
 @pytest.mark.parametrize("status", [400, 401, 503])

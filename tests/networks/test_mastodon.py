@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from mastodon import Mastodon, MastodonNotFoundError, MastodonRatelimitError
@@ -6,6 +7,7 @@ from mastodon import Mastodon, MastodonNotFoundError, MastodonRatelimitError
 import mbsum
 
 NOON = datetime(2024, 3, 1, 12, tzinfo=UTC)
+NOTHING = {"statuses": []}
 
 
 def test_a_real_client_library_understands_the_mock(mastodon):
@@ -49,6 +51,13 @@ def test_tags_combine(mastodon):
     assert mastodon.ids("#crûe") == [accented]
 
 
+def test_a_tag_that_the_server_has_never_seen_does_not_change_the_query(mastodon, polls):
+    flood = mastodon.post("#flood")
+    assert mastodon.ids("#storm OR #flood") == [flood]
+    records = polls(mastodon, lambda: mastodon.post("#flood #storm"), query="#flood #storm")
+    assert [record["content"] for record in records] == ["<p>#flood #storm</p>"]
+
+
 @pytest.mark.parametrize(
     ("query", "complaint"),
     [
@@ -83,6 +92,87 @@ def test_an_empty_search_says_that_the_server_may_have_none(mastodon, sign_in, c
     sign_in(mastodon)
     assert mastodon.ids("water") == []
     assert "Not every server can search" in caplog.text
+
+
+@pytest.mark.parametrize(("after", "times"), [(0, 1), (1, 2), (1, 5)])
+def test_a_passing_failure_of_the_index_loses_nothing(mastodon, sign_in, after, times):
+    ids = mastodon.fill(130)
+    sign_in(mastodon)
+    mastodon.inject(NOTHING, after=after, times=times)
+    assert mastodon.ids("water") == ids
+
+
+def test_a_lasting_failure_of_the_index_is_an_outage(mastodon, sign_in):
+    mastodon.fill(50)
+    sign_in(mastodon)
+    mastodon.inject(NOTHING, after=1, times=50)
+    with pytest.raises(mbsum.OutageError, match="stopped finding"):
+        mastodon.fetch("water")
+
+
+def test_a_listing_that_ends_early_covers_only_what_it_gave(mastodon, file):
+    mastodon.fill(50, step=3600)
+    mastodon.inject([], path="tag", after=1)
+    for _ in range(2):
+        mastodon.fetch(output=file, since="2024-01-01")
+    assert len(file.read_text().splitlines()) == 50
+
+
+def test_search_gets_past_pages_of_muted_authors(mastodon, sign_in):
+    ids = mastodon.fill(3)
+    mastodon.fill(130, start=NOON, author="bot")
+    mastodon.muted.add("bot")
+    sign_in(mastodon)
+    assert mastodon.ids("water") == ids
+
+
+def test_muting_an_author_deletes_nothing(mastodon, sign_in, polls):
+    ids = mastodon.fill(5, author="bo")
+    mastodon.post("#flood")
+    sign_in(mastodon)
+    records = polls(mastodon, lambda: (mastodon.muted.add("bo"), mastodon.delete(ids[0])))
+    assert [record["payload"] for record in records[6:]] == ids[:1]
+
+
+@pytest.mark.parametrize("state", ["blocked_account", "blocked_domain", "muted_account"])
+def test_a_quote_does_not_tell_whom_the_user_blocks(mastodon, state):
+    inner = mastodon.post("Look", quote={"state": state, "quoted_status_id": "1"})
+    mastodon.post("#flood", quote={"state": state, "quoted_status": mastodon.statuses[inner]})
+    assert str(mastodon.fetch()).count("'state': 'accepted'") == 2
+
+
+def test_the_limit_on_paging_is_waited_out(mastodon, pauses):
+    ids = mastodon.fill(50)
+    mastodon.rate_limit(seconds=150, path="tag", after=1)
+    assert mastodon.ids() == ids
+    assert sum(pauses) == pytest.approx(150, abs=2)
+
+
+def test_news_does_not_wait_for_the_limit_on_paging(mastodon, monkeypatch):
+    ids, clock = mastodon.fill(130), SimpleNamespace(now=0)
+
+    def sleep(seconds):
+        clock.now += seconds
+        if clock.now >= 900:
+            mastodon.pages_left = 300
+
+    clock.sleep, clock.monotonic = sleep, lambda: clock.now
+    monkeypatch.setattr("mbsum.inputs.sources.collecting.time", clock)
+    monkeypatch.setattr("mbsum_networks.client.time", clock)
+    monkeypatch.setattr("mbsum_networks.client.pause", sleep)
+    mastodon.pages_left = 1
+    records = mastodon.fetch(follow=True, every=200)
+
+    def take(count):
+        return {next(records)["id"] for _ in range(count)}
+
+    assert take(80) == set(ids[50:])
+    burst = mastodon.fill(90, start=NOON)
+    assert (take(40), clock.now < 300) == (set(burst[50:]), True)
+    latest = mastodon.post("#flood")
+    assert (take(1), clock.now < 500) == ({latest}, True)
+    assert take(50) == set(burst[:50])
+    assert take(50) == set(ids[:50])
 
 
 def test_ids_without_a_time_are_paged_and_not_jumped(mastodon):

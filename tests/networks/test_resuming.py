@@ -36,7 +36,7 @@ def interrupted(server, after, **options):
 
 def test_resuming_fills_both_ends_without_asking_for_the_middle(service, file):
     ids = service.fill(1000, step=600)
-    assert interrupted(service, after=8 if service.name == "bluesky" else 20, output=file)
+    assert interrupted(service, after=9 if service.name == "bluesky" else 20, output=file)
     ids += service.fill(5, start=APRIL)
     service.requests.clear()
     service.fetch(output=file)

@@ -28,6 +28,7 @@ _POLLS_PER_LONG_LOOK = 20
 _CHECKS_PER_POLL, _CHECKS_PER_RUN = (2, 4), (10, 30)
 _IDS_OFFERED = 100
 _INSTANT = timedelta(milliseconds=1)
+_EVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Collector:
         self._has_answered = False
         self._just_listed: str | None = None
         self._can_check = True
+        self._owed: datetime | None = None  # The floor that a poll could not wait to reach.
 
     def batches(self) -> Batches:
         if self._request.follow:
@@ -100,21 +102,22 @@ class Collector:
                     self._ledger.next_round()
                     yield from self._news(_LATE if poll % _POLLS_PER_LONG_LOOK else _VERY_LATE)
                     yield from self._check(*_CHECKS_PER_POLL)
-                for batch in past:
+                # What the rate limit still allows goes to the news first.
+                for batch in [] if self._owed else past:
                     yield batch
                     if not batch and time.monotonic() > due:
                         break
                 else:
-                    if not (is_past_done or is_last or self._is_full):
+                    if not (is_past_done or is_last or self._is_full or self._owed):
                         progress(f"Caught up, and following. So far: {self._tally}", slow=True)
-                    is_past_done = True
+                    is_past_done |= not self._owed
             except OutageError as error:
                 if not self._has_answered:
                     raise
                 LOGGER.warning(f"{error.cause} Still following.")
                 # A poll that was cut short has left a gap too.
                 past, is_past_done = self._past(), False
-            if self._is_full or (is_last and is_past_done):
+            if self._is_full or (is_last and is_past_done and not self._owed):
                 return
             time.sleep(max(due - time.monotonic(), 0))
 
@@ -130,16 +133,22 @@ class Collector:
     def _news(self, lateness: timedelta) -> Batches:
         spans = self._ledger.spans(self._request.key)
         self._just_listed = None
-        return self._walk(self._request.until, spans[0].newest - lateness if spans else None)
+        floor = spans[0].newest - lateness if spans else _EVER
+        floor, self._owed = min(floor, self._owed or floor), None
+        return self._walk(self._request.until, floor, waits=False)
 
-    def _walk(self, top: datetime | None, floor: datetime | None) -> Batches:
+    def _walk(self, top: datetime | None, floor: datetime | None, *, waits: bool = True) -> Batches:
         """Down a listing, until it ends or passes the floor. An empty batch ends each page."""
         since, started = self._request.since, datetime.now(UTC)
         floor = max(filter(None, [floor, since]), default=None)
         newest, oldest = top, None
         for page in self._feed.pages(since, top):
             self._has_answered = True
-            if not (posts := self._parsed(page)):
+            if page is None and not waits:
+                self._owed = floor
+                return
+            if not (posts := self._parsed(page or ())):
+                yield []
                 continue
             self._just_listed = posts[0].id
             yield from self._with_threads(self._within_request(posts))
@@ -155,7 +164,8 @@ class Collector:
                 return
         self._has_answered = True
         if newest and oldest:
-            self._ledger.cover(self._request.key, Span(floor or oldest, newest))
+            # Not down to the floor, since a listing can seem to end before it does.
+            self._ledger.cover(self._request.key, Span(oldest, newest))
         yield []
 
     def _parsed(self, records: Iterable[Record]) -> list[FetchedPost]:
@@ -218,6 +228,8 @@ class Collector:
                 LOGGER.warning(f"Deletions will go unnoticed. {error}")
                 self._can_check = False
                 return
+            for id in found.keys() - gone:
+                self._ledger.confirm(id)
             yield from self._entered([], gone)
             yield from self._with_threads(self._parsed(filter(None, found.values())))
 

@@ -3,11 +3,12 @@
 import math
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
+from itertools import count
 from typing import Any, TypeVar
 
 import httpx2
@@ -36,19 +37,29 @@ class RefusalError(ServiceError):
         self.cause, self.status, self.name = cause, status, name
 
 
+class PagingLimitError(Exception):
+    """Further pages must wait, though other requests need not."""
+
+
 class Client:
     def __init__(self, server: httpx2.URL, service: str, secrets: Iterable[str] = ()) -> None:
         self.host, self._server, self._service = server.netloc.decode(), server, service
         self._secrets = list(secrets)
-        self._http = httpx2.Client(
-            base_url=server,
-            headers={"User-Agent": f"mbsum/{version('mbsum')}", "Accept": "application/json"},
-            timeout=httpx2.Timeout(30, connect=10),
-            # A proxy would see a login to this machine unencrypted.
-            trust_env=not is_loopback(server),
-        )
+        try:
+            self._http = httpx2.Client(
+                base_url=server,
+                headers={"User-Agent": f"mbsum/{version('mbsum')}", "Accept": "application/json"},
+                timeout=httpx2.Timeout(30, connect=10),
+                # A proxy would see a login to this machine unencrypted.
+                trust_env=not is_loopback(server),
+            )
+        except (ImportError, ValueError, httpx2.InvalidURL):
+            raise OptionError(
+                "Cannot use the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY. Write it as "
+                "http://HOST:PORT, or as socks5://HOST:PORT after: pip install socksio"
+            ) from None
         self._was_reached = False
-        self._limited_until = 0.0
+        self._limited_until = self._paging_limited_until = 0.0
 
     def close(self) -> None:
         self._http.close()
@@ -62,6 +73,7 @@ class Client:
         body: Mapping[str, Any] | None = None,
         token: str | None = None,
         tries: int = TRIES,
+        is_paging: bool = False,
     ) -> httpx2.Response:
         """A successful response. Parameters that are None are left out."""
         if token and not re.fullmatch(r"[!-~]+", token):
@@ -76,7 +88,7 @@ class Client:
         failures = 0
         while True:
             try:
-                return self._within_the_limit(request)
+                return self._within_the_limit(request, is_paging)
             except OutageError as outage:
                 failures += 1
                 if failures >= (tries if self._was_reached else _TRIES_TO_FIND_THE_SERVER):
@@ -97,13 +109,34 @@ class Client:
     def keep_secret(self, *secrets: str) -> None:
         self._secrets += secrets
 
-    def _within_the_limit(self, request: httpx2.Request) -> httpx2.Response:
+    def wait_for_paging(self) -> Iterator[None]:
+        """A second at a time, so that the caller can ask for other things in between."""
+        for waited in count():
+            yield None
+            if (left := math.ceil(self._paging_limited_until - time.monotonic())) <= 0:
+                return
+            if waited % 60 == 0:
+                progress(
+                    f"Older posts wait {left:,} s for the rate limit of {self.host}.", slow=True
+                )
+            pause(1)
+            self._paging_limited_until = time.monotonic() + left - 1
+
+    def _within_the_limit(self, request: httpx2.Request, is_paging: bool) -> httpx2.Response:
         guess = 1.0
         while True:
             self._wait_for_the_limit()
+            if is_paging and self._paging_limited_until > time.monotonic():
+                raise PagingLimitError
             response = self._send(request)
             headers = response.headers
             remaining = headers.get("RateLimit-Remaining", headers.get("X-RateLimit-Remaining"))
+            # The headers do not say which limit is spent. If it is the general one, a 429 will.
+            if is_paging and remaining == "0" and (reset := seconds_to_reset(headers)) >= 1:
+                self._paging_limited_until = time.monotonic() + reset
+                if response.is_success:
+                    return response
+                continue
             if response.status_code == httpx2.codes.TOO_MANY_REQUESTS:
                 self._limited_until = time.monotonic() + max(seconds_to_reset(headers), guess)
                 guess = min(guess * 2, 60)

@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 import openai
+from httpx2 import InvalidURL
 
-from mbsum import ServiceError
+from mbsum import OptionError, ServiceError
 from mbsum_language_model.server.settings import Settings, is_nearby
 
 _OVERFLOW = re.compile(r"context|too (?:long|large|many tokens)", re.IGNORECASE)
@@ -91,9 +92,15 @@ def _explained(error: openai.APIStatusError, key: str) -> str:
 @cache
 def _client(settings: Settings) -> openai.OpenAI:
     """Posts go to the named server alone: no redirect is followed, and no proxy if it is near."""
-    http = openai.DefaultHttpxClient(
-        follow_redirects=False, trust_env=not is_nearby(settings.server)
-    )
+    try:
+        http = openai.DefaultHttpxClient(
+            follow_redirects=False, trust_env=not is_nearby(settings.server)
+        )
+    except (ImportError, ValueError, InvalidURL):
+        raise OptionError(
+            "Cannot use the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY. Write it as "
+            "http://HOST:PORT, or as socks5://HOST:PORT after: pip install socksio"
+        ) from None
     return openai.OpenAI(
         base_url=str(settings.server),
         api_key=settings.key or "none",

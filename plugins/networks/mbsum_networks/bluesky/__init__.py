@@ -1,1 +1,1 @@
-"""Bluesky: `session` signs in, `feed` asks for posts, and `posts` says which may be written."""
+"""Bluesky: `session` signs in, `feed` asks, `declarations` and `posts` say what may be written."""

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from httpx2 import URL
 from msgspec import Struct
 
 from mbsum import Feed, FetchedPost, OutageError, ServiceError, option
 from mbsum_networks import logins
 from mbsum_networks.bluesky import posts
+from mbsum_networks.bluesky.declarations import Declarations
 from mbsum_networks.bluesky.posts import Record
 from mbsum_networks.bluesky.session import Session
 from mbsum_networks.client import TRIES, Client, RefusalError
 
+_HOME = "https://bsky.social/"
+_PUBLIC = ("https://api.bsky.app/", "https://public.api.bsky.app/")
 _PAGE = 100
 _LOOKED_UP_AT_ONCE = 25
 _THREAD_LEVELS = 50
@@ -39,9 +43,10 @@ class _Items(Struct):
 
 
 class _Node(Struct):
-    """One that is deleted or blocked has no post."""
+    """One that is deleted or blocked has no post. One that is blocked has an author."""
 
     post: Record | None = None
+    author: Record | None = None
     parent: "_Node | None" = None
     replies: "list[_Node] | None" = None
 
@@ -60,11 +65,14 @@ class Bluesky:
             self.server,
             "BLUESKY_SERVER",
             ["BLUESKY_HANDLE", "BLUESKY_APP_PASSWORD"],
-            usual_home="https://bsky.social",
-            public="https://api.bsky.app",
+            usual_home=_HOME,
+            public=_PUBLIC[0],
         )
-        with closing(Client(server, "Bluesky", secrets=login[1:])) as client:
-            yield _BlueskyFeed(str(server), Session(client, login), query)
+        with ExitStack() as stack:
+            client = home = stack.enter_context(closing(Client(server, "Bluesky", login[1:])))
+            if str(server) in _PUBLIC:  # These keep no declarations.
+                home = stack.enter_context(closing(Client(URL(_HOME), "Bluesky")))
+            yield _BlueskyFeed(str(server), Session(client, login), Declarations(home), query)
 
 
 class _BlueskyFeed:
@@ -72,13 +80,14 @@ class _BlueskyFeed:
     deletion = staticmethod(posts.deletion)
     deleted_by = staticmethod(posts.deleted_by)
 
-    def __init__(self, server: str, session: Session, query: str) -> None:
+    def __init__(self, server: str, session: Session, wishes: Declarations, query: str) -> None:
         self.server, self._session, self._query = server, session, query
+        self._marked = wishes.mark
 
     def pages(self, since: datetime | None, until: datetime | None) -> Iterator[list[Record]]:
         if account := re.fullmatch(r"@(\S+)", self._query):
-            return self._account(account[1])
-        return self._search(since, until)
+            return map(self._marked, self._account(account[1]))
+        return map(self._marked, self._search(since, until))
 
     def _account(self, actor: str) -> Iterator[list[Record]]:
         cursor = None
@@ -158,7 +167,7 @@ class _BlueskyFeed:
                 self._descend(root, found)
         if post.id not in found:
             self._descend(post.id, found)
-        return list(found.values())
+        return self._marked(list(found.values()))
 
     def _descend(self, start: str, found: dict[str, Record]) -> None:
         """A server cuts a thread at some depth, so ask again wherever replies are missing."""
@@ -175,8 +184,8 @@ class _BlueskyFeed:
                         anchors.append(post.id)
                         asked.add(post.id)
 
-    def _nodes(self, uri: str, parents: int) -> list[_Node]:
-        levels: dict[str, Any] = {"depth": _THREAD_LEVELS, "parentHeight": parents}
+    def _nodes(self, uri: str, parents: int, depth: int = _THREAD_LEVELS) -> list[_Node]:
+        levels: dict[str, Any] = {"depth": depth, "parentHeight": parents}
         try:
             return [
                 self._session.get("app.bsky.feed.getPostThread", _Thread, uri=uri, **levels).thread
@@ -190,8 +199,17 @@ class _BlueskyFeed:
     def look_up(self, ids: Sequence[str]) -> dict[str, Record | None]:
         uris = list(ids[:_LOOKED_UP_AT_ONCE])
         views = self._session.get("app.bsky.feed.getPosts", _Posts, uris=uris).posts
-        found = {view.get("uri"): view for view in views}
-        return {uri: found.get(uri) for uri in uris}
+        found = {view.get("uri"): view for view in self._marked(views)}
+        return {uri: found.get(uri) or self._unlisted(uri) for uri in uris}
+
+    def _unlisted(self, uri: str) -> Record | None:
+        """getPosts also leaves out whom the user blocks. Their threads say so."""
+        match self._nodes(uri, parents=0, depth=0) if self._session.has_login else []:
+            case [_Node(author={"viewer": {"blockedBy": True}})]:
+                return None
+            case [node] if node.author or node.post:
+                return {}
+        return None
 
 
 class _CursorError(Exception):

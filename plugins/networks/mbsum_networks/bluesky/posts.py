@@ -1,6 +1,8 @@
 """Bluesky's post views: their times, their authors' wishes, and the notice of a deletion."""
 
 import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 from mbsum import FetchedPost
@@ -8,7 +10,9 @@ from mbsum_networks.times import moment_of
 
 Record = dict[str, Any]
 
+OPT_OUT = "hideFromAlgorithmicRecommendations"
 _COLLECTION = "app.bsky.feed.post"
+_PROFILE = "/app.bsky.actor.profile/self"
 _QUOTE = "app.bsky.embed.record"
 _WITHHOLDING_LABELS = {
     # A file or a summary is read without signing in, whoever fetched it.
@@ -55,11 +59,21 @@ def deleted_by(event: Record) -> str | None:
 
 def _withheld(view: Record) -> str | None:
     author = view["author"]
-    if (author.get("viewer") or {}).get("blockedBy"):
+    if author.get(OPT_OUT) or (author.get("viewer") or {}).get("blockedBy"):
         return "opted out"
-    labels = [*(view.get("labels") or ()), *(author.get("labels") or ())]
-    reasons = (_WITHHOLDING_LABELS.get(label["val"]) for label in labels if not label.get("neg"))
-    return next(filter(None, reasons), None)
+    values = _in_force([*(view.get("labels") or ()), *(author.get("labels") or ())])
+    return next(filter(None, map(_WITHHOLDING_LABELS.get, values)), None)
+
+
+def _in_force(labels: list[Record]) -> Iterator[str]:
+    """A later label replaces the same source's same value on the same subject."""
+    latest = {(label.get("src"), label.get("uri", ""), label["val"]): label for label in labels}
+    for (_, subject, value), label in latest.items():
+        end = moment_of(label.get("exp"))
+        is_over = label.get("neg") or (end and end <= datetime.now(UTC))
+        # Of the labels on a profile, only the author's own wish reaches the posts.
+        if not is_over and (value == "!no-unauthenticated" or not subject.endswith(_PROFILE)):
+            yield value
 
 
 def _public_part(value: Any) -> Any:

@@ -26,6 +26,10 @@ class Session:
         self._client, self._login = client, login
         self._tokens: _Tokens | None = None
 
+    @property
+    def has_login(self) -> bool:
+        return bool(self._login)
+
     def get(self, method: str, shape: type[_Shape], tries: int = TRIES, **params: Any) -> _Shape:
         if self._login and not self._tokens:
             self._sign_in()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -13,17 +13,21 @@ from urllib.parse import parse_qs, quote
 from httpx2 import Response
 from msgspec import Struct
 
-from mbsum import Feed, FetchedPost, OptionError, ServiceError, option
+from mbsum import Feed, FetchedPost, OptionError, OutageError, ServiceError, option
 from mbsum_networks import logins
-from mbsum_networks.client import Client, RefusalError
+from mbsum_networks.client import Client, PagingLimitError, RefusalError
 from mbsum_networks.mastodon import statuses
 from mbsum_networks.mastodon.queries import tag_timeline
 from mbsum_networks.mastodon.statuses import Record
 
 _Shape = TypeVar("_Shape")
+_Pages = Iterator[list[Record] | None]
+_Place = tuple[int | str | None, int]  # In a search: the max_id and the offset.
+_Awaited = Generator[None, None, _Shape]  # Yields while the limit on paging lasts.
 
 _PAGE = 40
-_LOOKED_UP_AT_ONCE = 20
+_MOST_EMPTY_PAGES = 5
+_LOOKED_UP_AT_ONCE, _LOOKED_UP_SINGLY = 20, 3
 _DELIVERY = timedelta(minutes=10)  # A status from another server gets its id when it arrives.
 _GONE = (404, 410)
 _HOW_TO_SIGN_IN = (
@@ -76,19 +80,40 @@ class _MastodonFeed:
                 f"Mastodon searches words only with a login. Ask for a '#tag', or sign in. "
                 f"{_HOW_TO_SIGN_IN}"
             )
-        self._has_searched = False
+        self._known_tags: set[str] = set()
+        self._has_checked_tags = self._has_searched = False
         self._looks_up_several = True
 
-    def pages(self, since: datetime | None, until: datetime | None) -> Iterator[list[Record]]:
+    def pages(self, since: datetime | None, until: datetime | None) -> _Pages:
         # No id is as late as a time to come.
         until = until if until and until < datetime.now(UTC) else None
-        return self._search(until) if self._is_search else self._timeline(until)
+        if self._is_search:
+            return self._search(until)
+        if self._tags:
+            return self._tagged(*self._tags, until)
+        return self._timeline(self._account_path, {"exclude_reblogs": True}, until)
+
+    def _tagged(
+        self, wanted: list[str], mode: str, unwanted: list[str], until: datetime | None
+    ) -> _Pages:
+        """The server drops a tag that it has never seen, and lists nothing if that comes first."""
+        if not self._has_checked_tags:
+            self._check_tags_are_open()
+            self._has_checked_tags = True
+        known = [tag for tag in wanted if len(wanted) == 1 or self._is_known(tag)]
+        if known and (known == wanted or mode == "any[]"):
+            params = {mode: known[1:], "none[]": unwanted}
+            yield from self._timeline(_tag_path(known[0]), params, until)
+
+    def _is_known(self, tag: str) -> bool:
+        if tag in self._known_tags:
+            return True
+        if sample := self._if_there(_tag_path(tag), list[Record], limit=1):
+            self._known_tags.add(tag)
+        return bool(sample)
 
     @cached_property
-    def _listing(self) -> tuple[str, Mapping[str, Any]]:
-        if self._tags:
-            self._check_tags_are_open()
-            return f"api/v1/timelines/tag/{quote(self._tags[0], safe='')}", self._tags[1]
+    def _account_path(self) -> str:
         if not (
             account := self._if_there("api/v1/accounts/lookup", _Account, acct=self._query[1:])
         ):
@@ -96,7 +121,7 @@ class _MastodonFeed:
                 f"{self._client.host} knows no account {self._query}. "
                 "Write it as @name@server, or give its own server as --server."
             )
-        return f"api/v1/accounts/{quote(account.id, safe='')}/statuses", {"exclude_reblogs": True}
+        return f"api/v1/accounts/{quote(account.id, safe='')}/statuses"
 
     def _check_tags_are_open(self) -> None:
         """A closed timeline may simply be empty. Servers before 4.5 do not say."""
@@ -117,11 +142,10 @@ class _MastodonFeed:
                 if closed:
                     logins.LOGGER.warning(f"{host} keeps {closed[0]} posts out of tags. {remedy}")
 
-    def _timeline(self, until: datetime | None) -> Iterator[list[Record]]:
-        path, params = self._listing
+    def _timeline(self, path: str, params: Mapping[str, Any], until: datetime | None) -> _Pages:
         max_id = None
         while True:
-            response = self._get(path, {**params, "limit": _PAGE, "max_id": max_id})
+            response = yield from self._page(path, {**params, "max_id": max_id})
             page = self._client.decode(response, list[Record])
             yield page
             # Only the id is taken from the link, which may name any host.
@@ -133,15 +157,14 @@ class _MastodonFeed:
             is_early = until and arrived and arrived > until + _DELIVERY + timedelta(seconds=1)
             max_id = str(statuses.id_after(until + _DELIVERY)) if until and is_early else following
 
-    def _search(self, until: datetime | None) -> Iterator[list[Record]]:
+    def _search(self, until: datetime | None) -> _Pages:
         """Offsets end at some thousands, so they serve only to get through one crowded second."""
-        # Without this, the user's own private posts and bookmarks are searched too.
-        params = {"q": f"{self._query} in:public", "type": "statuses", "limit": _PAGE}
         max_id: int | str | None = None
+        answered: _Place | None = None
         offset, last_ids = 0, list[Any]()
         while True:
-            response = self._get("api/v2/search", {**params, "max_id": max_id, "offset": offset})
-            page = self._client.decode(response, _Results).statuses
+            offset, page = yield from self._next_results(max_id, offset, answered)
+            answered = max_id, offset
             if not page and not self._has_searched:
                 logins.LOGGER.warning(
                     f"{self._client.host} found nothing. Not every server can search words: "
@@ -158,6 +181,36 @@ class _MastodonFeed:
                 following = min(following, max_id) if isinstance(max_id, int) else following
             offset = offset + _PAGE if following == max_id else 0
             max_id, last_ids = following, ids
+
+    def _next_results(
+        self, max_id: int | str | None, offset: int, answered: _Place | None
+    ) -> _Awaited[tuple[int, list[Record]]]:
+        """A page is also empty if the user mutes all its authors, or if the index is failing."""
+        for ahead in range(offset, offset + _MOST_EMPTY_PAGES * _PAGE, _PAGE):
+            if page := (yield from self._results(max_id, ahead)):
+                break
+        else:
+            if answered and not (yield from self._results(*answered)):
+                raise OutageError(f"The search of {self._client.host} has stopped finding posts.")
+            ahead = offset + _PAGE
+        # The index may have come back only just now.
+        for passed in range(offset, ahead, _PAGE):
+            if missed := (yield from self._results(max_id, passed)):
+                return passed, missed
+        return ahead, page
+
+    def _results(self, max_id: int | str | None, offset: int) -> _Awaited[list[Record]]:
+        # Without this, the user's own private posts and bookmarks are searched too.
+        params = {"q": f"{self._query} in:public", "type": "statuses", "offset": offset}
+        response = yield from self._page("api/v2/search", {**params, "max_id": max_id})
+        return self._client.decode(response, _Results).statuses
+
+    def _page(self, path: str, params: Mapping[str, Any]) -> _Awaited[Response]:
+        while True:
+            try:
+                return self._get(path, {**params, "limit": _PAGE})
+            except PagingLimitError:
+                yield from self._client.wait_for_paging()
 
     def thread(self, post: FetchedPost) -> list[Record]:
         """A server cuts a context short, so ask again wherever a parent or replies are missing."""
@@ -188,8 +241,12 @@ class _MastodonFeed:
             wanted = list(ids[:_LOOKED_UP_AT_ONCE])
             several = self._if_there("api/v1/statuses", list[Record], **{"id[]": wanted})
             if several is not None:
-                found = {status.get("id"): status for status in several}
-                return {id: found.get(id) for id in wanted}
+                shown = {status.get("id"): status for status in several}
+                found = {id: shown.get(id) for id in wanted if id in shown or not self._token}
+                # The list leaves out whom the user mutes or blocks, but a status's own address
+                # does not. A few at a time, to leave requests for the news.
+                doubtful = [id for id in wanted if id not in found][:_LOOKED_UP_SINGLY]
+                return found | {id: self._if_there(_status_path(id), Record) for id in doubtful}
             self._looks_up_several = False  # It came with Mastodon 4.3.
         return {ids[0]: self._if_there(_status_path(ids[0]), Record)}
 
@@ -203,13 +260,18 @@ class _MastodonFeed:
 
     def _get(self, path: str, params: Mapping[str, Any]) -> Response:
         try:
-            return self._client.request("GET", path, params, token=self._token)
+            is_paging = params.get("max_id") is not None
+            return self._client.request("GET", path, params, token=self._token, is_paging=is_paging)
         except RefusalError as refusal:
             # 422 answers a token that is an application's, and no user's.
             if refusal.status not in (401, 403) and "authenticated" not in refusal.name:
                 raise
             advice = "The token does not do" if self._token else "It wants a login"
             raise ServiceError(f"{refusal.cause} {advice}. {_HOW_TO_SIGN_IN}") from None
+
+
+def _tag_path(tag: str) -> str:
+    return f"api/v1/timelines/tag/{quote(tag, safe='')}"
 
 
 def _status_path(id: str) -> str:

@@ -8,8 +8,8 @@ _TAG = re.compile(r"-?#[^\s#/?,.]+")
 _MOST_TAGS = 4  # Of each kind. The server drops the rest in silence.
 
 
-def tag_timeline(query: str) -> tuple[str, dict[str, list[str]]]:
-    """The first tag, and the others by how they count: ``#a #b``, ``#a OR #b``, ``#a -#b``."""
+def tag_timeline(query: str) -> tuple[list[str], str, list[str]]:
+    """The wanted tags, how they combine, and the unwanted: ``#a #b -#c`` or ``#a OR #b``."""
     words = [word for word in query.split() if word != "AND"]
     if stray := [word for word in words if word != "OR" and not _TAG.fullmatch(word)]:
         raise OptionError(
@@ -24,4 +24,4 @@ def tag_timeline(query: str) -> tuple[str, dict[str, list[str]]]:
         raise OptionError("Put OR between all the tags or none: '#flood OR #storm'.")
     if max(1 + len(others), len(unwanted)) > _MOST_TAGS:
         raise OptionError(f"Mastodon takes at most {_MOST_TAGS} tags. Fetch the others separately.")
-    return first, {"any[]" if is_any else "all[]": others, "none[]": unwanted}
+    return [first, *others], "any[]" if is_any else "all[]", unwanted

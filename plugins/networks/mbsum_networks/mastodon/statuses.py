@@ -15,6 +15,8 @@ _OF_THE_SIGNED_IN_USER = {
     *("bookmarked", "favourited", "filtered", "muted", "pinned", "reblogged"),
     *("current_user", "own_votes", "voted"),
 }
+# Any other state is that of an accepted quote whose author the user mutes or blocks.
+_PUBLIC_QUOTE_STATES = ("accepted", "deleted", "pending", "rejected", "revoked", "unauthorized")
 
 
 def parse(status: Record) -> FetchedPost | None:
@@ -78,9 +80,12 @@ def _withheld(status: Record) -> str | None:
 
 
 def _public_part(value: Any) -> Any:
-    """Without the signed-in user's likes, votes and filters, or a withheld post that is quoted."""
+    """Without the signed-in user's likes, votes, filters and blocks, or a quoted withheld post."""
     if not isinstance(value, dict):
         return value
+    is_quote = "quoted_status" in value or "quoted_status_id" in value
+    if is_quote and value.get("state", "accepted") not in _PUBLIC_QUOTE_STATES:
+        value = {**value, "state": "accepted"}
     if (quoted := value.get("quoted_status")) and _withheld(quoted):
         return {"state": value.get("state"), "quoted_status_id": quoted["id"]}
     # Other servers put the quoted status itself under "quote".
