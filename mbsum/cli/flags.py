@@ -170,5 +170,5 @@ def _structured(value: str) -> Any:
         return value
     try:
         return tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError as error:
-        raise OptionError(f"Cannot read {value!r} as a TOML value: {error}.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise OptionError(f"Cannot read {value[:200]!r} as a TOML value: {error}.") from None
