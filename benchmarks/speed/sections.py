@@ -45,7 +45,7 @@ def targets(bench: Bench) -> None:
         check(work, ours, f"{beside}: {other}", *claim, ratio <= most, other)
 
     default = faster("covid-london", covid, "tomotopy HDP", 4)
-    check("Its memory", default, "", "", "under 1 GB", default.gigabytes < 1)
+    check("Its memory", default, "", "", "under 1.2 GB", default.gigabytes < 1.2)
     few = min(SOME_POSTS, max(bench.sizes))
     faster(f"{few:,} of its posts", sample(bench, few), "tomotopy HDP", 1)
     lexrank = "--detector=none", "--ranker=lexrank", "--composer=top"

@@ -11,10 +11,12 @@ import polars as pl
 from mbsum.core.arrays import Bools, Ints
 from mbsum.core.digests import Digests, digests_of
 from mbsum.core.posts import BARE_ID, Posts
+from mbsum.core.threads import in_threads
 from mbsum.pipeline.volume import Volume, counted_in
 
 _MOST_KEPT = 250_000
 """Their digests take about 1 MB of a saved summary."""
+_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,4 +79,7 @@ class SeenByCounts:
 
 def _digests(posts: pl.DataFrame) -> Ints:
     """With its text, since files that number their rows share ids, and an edit may be news."""
-    return digests_of(posts.select(pl.concat_str(BARE_ID, "text", separator=" ")).to_series())
+    joined = pl.concat_str(BARE_ID, "text", separator=" ")
+    # In slices, since hashing makes several copies of the texts.
+    parts = [*posts.select("id", "text").iter_slices(_AT_ONCE)]
+    return np.concatenate(in_threads(lambda p: digests_of(p.select(joined).to_series()), parts))
