@@ -138,7 +138,7 @@ class Source:
     def is_text(self) -> bool:
         """A stray byte does not make a file binary."""
         strays = self.head.count("\0") + self.head.count(UNDECODABLE)
-        is_binary = len(_CONTROL.findall(self.head)) > 3 + len(self.head) / 50
+        is_binary = len(_CONTROL.findall(opening := self.head[:4000])) > 3 + len(opening) / 50
         return strays <= 1 + len(self.head) / 5 and not (is_binary or self.is_archive)
 
     @property

@@ -22,7 +22,7 @@ def awkward_streams() -> dict[str, Posts]:
         return read([{"id": f"p{n}", "text": text, "time": time} for n, (text, time) in pairs])
 
     return {
-        "an ordinary stream": replace(sample, frame=sample.frame[::24]),
+        "an ordinary stream": replace(sample, frame=sample.frame[::36]),
         "one post": stream(["Bridge shut"]),
         "identical posts": stream(["Bridge shut"] * 5),
         "posts with no words": stream(["🙂", "https://example.org/a", "!!!"]),

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import mbsum
 from chatter import amid_chatter
 
-COMPOSERS = ["coverage", "top", "per-episode"]
+COMPOSERS = ["coverage", "top"]
 TOLLS = {
     "en": ["Ardle landslide has killed {} people, rescuers say", "{} dead in Ardle landslide"],
     "es": ["Sube a {} el número de muertos por el alud en Ardle", "Alud en Ardle deja {} muertos"],

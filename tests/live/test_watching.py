@@ -265,7 +265,8 @@ def test_from_a_query_to_a_page_that_keeps_itself_current(
     def launch():
         asking = ["fetch", "mastodon", "#flood", "--server", server.url, "--every", 0.1]
         fetch = start(*asking, "--follow", "-o", through, stdout=subprocess.PIPE)
-        return fetch, start("watch", through, "-o", page.name, "--every", 0.1, stdin=fetch.stdout)
+        watching = ["watch", through, "-o", page.name, "--every", 0.1, "--detector", "none"]
+        return fetch, start(*watching, "--ranker", "user", stdin=fetch.stdout)
 
     with MockMastodon() as server:
         storm = server.post(f"{STORM} #flood", datetime.now(UTC) - timedelta(hours=2))

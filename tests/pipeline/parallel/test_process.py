@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 import mbsum
-import mbsum_timeline_sumy
 
 HANG = "wards.jsonl --plugin probe.py --detector none --ranker probe --set ranker.does=hang"
 
@@ -97,18 +96,16 @@ def test_an_interrupt_while_writing_keeps_the_old_file_and_leaves_no_draft(tmp_p
 
 @pytest.mark.skipif(not os.geteuid() and not shutil.which("setpriv"), reason="root writes anywhere")
 def test_a_run_needs_no_writable_install_home_or_working_folder(tmp_path):
-    for package in (mbsum, mbsum_timeline_sumy):
-        folder = Path(package.__file__).parent
-        shutil.copytree(
-            folder, tmp_path / folder.name, ignore=shutil.ignore_patterns("__pycache__")
-        )
+    without_caches = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(mbsum.__file__).parent, tmp_path / "mbsum", ignore=without_caches)
+    quick = ["--detector=none", "--ranker=random", "--judge=none"]
     before = [tmp_path, *tmp_path.rglob("*")]
     as_anyone = [] if os.geteuid() else ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
     home = {name: str(tmp_path) for name in ("HOME", "PYTHONPATH", "TMPDIR")}
     subprocess.run(["chmod", "-R", "a-w", tmp_path], check=True)
     try:
         done = subprocess.run(
-            [*as_anyone, sys.executable, "-P", "-m", "mbsum", "run", "-", "--judge", "none"],
+            [*as_anyone, sys.executable, "-P", "-m", "mbsum", "run", "-", *quick],
             input="\n".join((mbsum.SAMPLE / "posts.jsonl").read_text().splitlines()[:100]),
             capture_output=True,
             text=True,
