@@ -29,11 +29,6 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, since many tests wait for a server or a browser."""
-    return (os.cpu_count() or 1) + 1
-
-
 def pytest_collection_finish():
     """Or the garbage collector would go through every library's objects again and again."""
     gc.freeze()

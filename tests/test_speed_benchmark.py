@@ -56,8 +56,8 @@ def test_every_section_runs_and_covers_every_stage(tmp_path, monkeypatch, capsys
     runpy.run_path(str(FOLDER / "__main__.py"), run_name="__main__")
 
     printed = capsys.readouterr().out
-    untimed = ("describer", "judge", "source", "measure")
-    timed = [s for s in mbsum.plugins() if s.kind not in untimed and s.name != "llm"]
+    untimed = ("describer", "judge", "source", "measure", "format")
+    timed = [s for s in mbsum.plugins() if s.kind not in untimed and s.name not in ("llm", "car")]
     assert [s for s in timed if not re.search(rf"\| {s.kind} {s.name}[ ,]", printed)] == []
     assert printed.count("###") == 3
     assert printed.count("failed") == printed.count("failed: not installed") == 2

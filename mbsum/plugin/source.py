@@ -28,7 +28,7 @@ _HEAD = 1 << 16
 _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp1256 gb18030 cp932 cp949"
 )
-_CONTROL = re.compile("[\0-\x08\x0e-\x1a]+")
+_CONTROL = [*map(chr, [*range(1, 8), *range(14, 26)])]
 _STRETCH = 1 << 22
 _SUSPECT_RATIO = 100
 
@@ -138,7 +138,7 @@ class Source:
     def is_text(self) -> bool:
         """A stray byte does not make a file binary."""
         strays = self.head.count("\0") + self.head.count(UNDECODABLE)
-        is_binary = len(_CONTROL.findall(opening := self.head[:4000])) > 3 + len(opening) / 50
+        is_binary = sum(map(self.head.count, _CONTROL)) > 3 + len(self.head) / 100
         return strays <= 1 + len(self.head) / 5 and not (is_binary or self.is_archive)
 
     @property

@@ -8,6 +8,7 @@ import mbsum
 from exports import ISO, TEXT, TIME, URI, lines, repository, view
 from mbsum.formats import RecordFormat
 from mbsum.plugin.registry import Registered, installed
+from mbsum.testing import check_stage
 
 SECRET, SECONDS = "secret", int(TIME.timestamp())
 
@@ -153,6 +154,7 @@ def test_a_plugin_describes_a_format_of_its_own(monkeypatch):
 
     stage = Registered("format", mbsum.Stage("pager", "", Pager), "tests")
     monkeypatch.setattr(installed(), "stages", [*installed().stages, stage])
+    check_stage("pager")
     posts = read({"pager": {"words": TEXT}}, {"pager": {"words": SECRET}, "is_dm": True})
     assert (posts["text"].to_list(), posts.skipped) == ([TEXT], {"private": 1})
 

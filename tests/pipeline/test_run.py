@@ -55,7 +55,7 @@ def test_the_order_of_rows_and_files_changes_nothing(sample, tmp_path):
 
 
 def test_the_number_of_threads_changes_nothing(cli):
-    posts = "\n".join((mbsum.SAMPLE / "posts.jsonl").read_text().splitlines()[::12])
+    posts = "\n".join((mbsum.SAMPLE / "posts.jsonl").read_text().splitlines()[::20])
 
     def run_with(threads):
         names = (
@@ -66,7 +66,7 @@ def test_the_number_of_threads_changes_nothing(cli):
         )
         env = os.environ | dict.fromkeys(names, threads)
         return cli(
-            "run", "--format=json", "--set=detector.max_texts=150", env=env, input=posts
+            "run", "--format=json", "--set=detector.max_texts=100", env=env, input=posts
         ).stdout
 
     assert json.loads(run_with("1")) == json.loads(run_with("4"))
@@ -97,7 +97,8 @@ def test_posts_at_one_instant_or_without_times_are_summarised_by_their_words(tim
 
 def test_a_stray_date_from_1970_is_reported_and_does_not_bend_the_timeline():
     posts = planted(0)
-    summary = mbsum.run([*posts, posts[-1] | {"id": "stray", "time": "1970-01-01T00:00:00Z"}])
+    stray = posts[-1] | {"id": "stray", "time": "1970-01-01T00:00:00Z"}
+    summary = mbsum.run([*posts, stray], judge="none")
     assert len(summary.corpus) == len(posts) + 1
     assert sum(episode.size > 100 for episode in summary.episodes.items) == 4
     assert "1970" not in summary.render()

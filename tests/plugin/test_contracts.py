@@ -34,7 +34,11 @@ WRITERS = {
 @pytest.mark.parametrize(
     "name",
     sorted(
-        {stage.name for stage in BUNDLED if stage.kind not in ("reader", "source", "measure")}
+        {
+            stage.name
+            for stage in BUNDLED
+            if stage.kind not in ("reader", "format", "source", "measure")
+        }
         - {"llm"}
     ),
 )

@@ -80,7 +80,7 @@ def wards(tmp_path, monkeypatch):
     def run(jobs=None, dask=None, **options):
         ranker = {"name": "probe", "marks": str(tmp_path / "marks"), **options}
         stages = {"detector": "none", "ranker": ranker, "composer": "top", "budget": "1post"}
-        return mbsum.run(posts, group_by="ward", jobs=jobs, dask=dask, **stages)
+        return mbsum.run(posts, group_by="ward", jobs=jobs, dask=dask, judge="none", **stages)
 
     return run
 
@@ -91,8 +91,9 @@ def towns(tmp_path, wards):
     for town in ("Ash", "Birch", "Hill"):
         write_town(tmp_path / "towns", town)
     (tmp_path / "towns/Ash/known-events.csv").write_text("date,pattern\n2024-01-01,bridge\n")
-    failing = {"detector": "none", "ranker": {"name": "probe", "does": "fail"}}
-    compare = partial(mbsum.compare, tmp_path / "towns", ["none+learner+top", failing])
+    learning = {"detector": "none", "ranker": "learner", "composer": "top", "judge": "none"}
+    failing = {"detector": "none", "judge": "none", "ranker": {"name": "probe", "does": "fail"}}
+    compare = partial(mbsum.compare, tmp_path / "towns", [learning, failing])
 
     def untimed(fields):
         return {key: value for key, value in fields.items() if not key.endswith("seconds")}

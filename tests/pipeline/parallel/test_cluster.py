@@ -92,7 +92,7 @@ def test_workers_read_and_split_one_stream_and_outlive_the_loss_of_one(address, 
         part.write_parquet(folder / f"{number}.parquet")
     (tmp_path / "mortal.py").write_text(MORTAL.replace("SPARED", str(os.getpid())))
     mbsum.load_plugin(tmp_path / "mortal.py")
-    run = partial(mbsum.run, folder, budget="5posts", max_posts=2500)
+    run = partial(mbsum.run, folder, budget="5posts", max_posts=2500, judge="none")
     survived = run(dask=address)
     assert survived.input.sampled
     assert {path.name.partition("-")[0] for path in (tmp_path / "marks").iterdir()} == {

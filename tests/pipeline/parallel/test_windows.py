@@ -22,7 +22,7 @@ os.process_cpu_count = os.cpu_count  # As Python defines it where there is no sc
 def test_workers_need_no_call_that_only_unix_has(wards, tmp_path):
     (site := tmp_path / "site").mkdir()
     (site / "sitecustomize.py").write_text(WITHOUT_UNIX)  # So that workers lack them too.
-    line = "run - --group-by ward --jobs 2 --detector none --ranker random --composer top -o out.md"
+    line = "run - --group-by ward --jobs 2 --detector none --ranker random --judge none -o out.md"
     done = subprocess.run(
         [sys.executable, "-m", "mbsum", *line.split()],
         input=(tmp_path / "wards.jsonl").read_text(),
