@@ -19,7 +19,7 @@ def served(posts_file, tmp_path_factory):
     folders = dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "APPDATA"], str(home))
     command = [sys.executable, "-m", "mbsum", "explore", posts_file, "--no-browser"]
     with subprocess.Popen(
-        [*command, "--detector", "kmeans", "--judge", "none"],
+        [*command, "--detector", "kmeans"],
         stdout=subprocess.PIPE,
         text=True,
         env=os.environ | folders,
@@ -112,7 +112,7 @@ def test_a_left_out_post_is_found_pinned_and_exported_as_text(visit):
 def test_swap_retitle_and_undo(visit):
     page = visit()
     before, title = texts(page), page.inner_text("h1")
-    page.locator("article.main").last.get_by_text("Swap").click()
+    page.locator("article.main").first.get_by_text("Swap").click()
     other = page.locator(".post:has([data-edit=swap])").first
     wording = other.locator("blockquote").inner_text()
     other.get_by_text("Use this instead").click()
