@@ -22,6 +22,7 @@ def table(**columns):
         ("deleted", "FALSCH", "WAHR"),
         ("protected", "no", "perhaps"),
         ("visibility", "Public", "friends"),
+        ("visibility", "ｐｕｂｌｉｃ.", "ｄｉｒｅｃｔ."),
         ("privacy", "EVERYONE", "CUSTOM"),
         ("is_public", "true", "false"),
         ("localOnly", "false", "true"),

@@ -171,7 +171,7 @@ def _fields(choice: Choice, sample: dict[str, Column]) -> dict[str, pl.Expr]:
 
 def _mark(name: str, reason: str) -> pl.Expr:
     """The reason to leave a row out, where this column gives one."""
-    value = pl.col(name).str.strip_chars().str.to_lowercase()
+    value = pl.col(name).str.normalize("NFKC").str.to_lowercase().str.strip_chars(" \t\n.")
     if plain(name).endswith("labels"):
         rules = [(why, value.str.contains(label)) for label, why in HIDING_LABELS.items()]
     elif reason == "promoted":
