@@ -3,9 +3,11 @@
 import gc
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -33,6 +35,13 @@ def pytest_collection_finish():
     """Or the garbage collector would go through every library's objects again and again."""
     gc.freeze()
     gc.set_threshold(100_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_set_of_certificates():
+    """Every client would load them again, though the mocks speak plain HTTP."""
+    with patch("ssl.create_default_context", cache(ssl.create_default_context)):
+        yield
 
 
 @pytest.fixture(autouse=True)

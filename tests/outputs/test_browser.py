@@ -10,6 +10,8 @@ from playwright import sync_api as playwright
 import mbsum
 from streams import planted
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 
 @pytest.fixture
 def show(browser, tmp_path):

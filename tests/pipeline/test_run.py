@@ -112,7 +112,7 @@ def test_a_budget_that_nothing_fits_is_explained():
 
 
 def test_detector_none_makes_one_episode():
-    (episode,) = mbsum.run(planted(0), detector="none").episodes.items
+    (episode,) = mbsum.run(planted(0), detector="none", judge="none").episodes.items
     assert episode.size == 980
 
 
@@ -159,9 +159,9 @@ def test_assignments_have_a_row_per_post_and_a_saved_summary_repeats_its_run(
         (["posts.jsonl", "--assignments=posts.jsonl"], "it is also an input"),
     ],
 )
-def test_a_mistake_is_one_line_with_status_2_and_no_output(cli, posts_file, arguments, message):
+def test_a_mistake_is_one_line_with_status_2_and_no_output(command, posts_file, arguments, message):
     before = posts_file.read_bytes()
-    result = cli("run", *arguments, "-o", "out.txt")
+    result = command("run", *arguments, "-o", "out.txt")
     assert result.returncode == 2
     assert message in result.stderr.splitlines()[-1]
     assert "Traceback" not in result.stderr

@@ -118,7 +118,7 @@ def test_a_long_story_gets_an_entry_for_each_of_its_moments():
     assert [episode[entry.id] for entry in summary.entries] == [f"episode {n}" for n in range(4)]
 
 
-@pytest.mark.parametrize("budget", ["12posts", "30posts"])
+@pytest.mark.parametrize("budget", ["12posts", "24posts"])
 def test_a_larger_budget_drops_no_notable_moment(budget):
     posts = planted(0, episodes=12, size=25, chatter=3000, days=60)
     episode = {post["id"]: post["episode"] for post in posts}

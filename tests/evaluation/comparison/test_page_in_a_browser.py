@@ -3,6 +3,8 @@ import pytest
 import mbsum
 from judged import write_topic
 
+pytestmark = pytest.mark.usefixtures("shallow_judge")
+
 SYSTEMS = {f"a-system-with-a-long-name-{n}": "none+early+top" for n in range(5)}
 
 
